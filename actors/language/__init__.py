@@ -1,0 +1,1 @@
+"""Knowledge of languages that the pools share."""

@@ -1,0 +1,151 @@
+"""Gets one passage translated: asks, checks, and a few times asks again, differently."""
+
+from dataclasses import dataclass, replace
+
+from docmt.actors.translator import checks, protection
+from docmt.actors.translator.admission import Admission
+from docmt.actors.translator.checks import Verdict
+from docmt.actors.translator.checks.candidate import Candidate
+from docmt.actors.translator.engines.interface import (
+    Declined,
+    Engine,
+    Overflow,
+    Reply,
+    Request,
+)
+from docmt.actors.translator.passage import Passage
+from docmt.actors.translator.planner import Planner
+from docmt.actors.translator.prompts import Context, rearm
+from docmt.schemas.usage import Usage
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """One way of asking."""
+
+    marker: str | None = None
+    """Hide protected text behind markers of this style."""
+    remind: bool = False
+    with_context: bool = True
+    temperature: float = 0
+    beam: int | None = None
+
+
+RAW = [Attempt()]
+CHAT = [
+    Attempt(),
+    Attempt(protection.MARKERS[0], remind=True, temperature=0.3, beam=1),
+    Attempt(protection.MARKERS[1], remind=True, with_context=False, temperature=0.7, beam=1),
+]
+SENTENCE = [
+    Attempt(protection.MARKERS[0]),
+    Attempt(protection.MARKERS[1], beam=4),
+    Attempt(protection.MARKERS[2], temperature=0.7, beam=1),
+]
+
+
+@dataclass(slots=True)
+class Thread:
+    """What the requests of one conversation share."""
+
+    context: Context
+    sent: int = 0
+    """The length of the last prompt, which the next one should find in the cache."""
+
+
+class Asker:
+    def __init__(self, engine: Engine, planner: Planner, admission: Admission) -> None:
+        self._engine = engine
+        self._planner = planner
+        self._chat = engine.card.chat
+        self._admission = admission
+        self._settings = engine.settings
+        self.attempts = RAW if not self._settings.checks else CHAT if self._chat else SENTENCE
+        self.usage = Usage()
+
+    async def insist(
+        self, passage: Passage, thread: Thread, attempts: list[Attempt] | None = None
+    ) -> Verdict:
+        """The first reply that passes the checks, or else the last rejection."""
+        verdict, max_tokens, unwritable = Verdict(""), self.max_tokens(passage), False
+        for attempt in attempts or self.attempts:
+            self.usage.retries += verdict.rejection is not None or attempts is not None
+            try:
+                candidate = await self.ask(passage, thread, attempt, max_tokens, unwritable)
+            except Declined as cause:
+                verdict = Verdict("", str(cause))
+                continue
+            verdict = self.judge(candidate)
+            if verdict.rejection is None:
+                doubts = (*verdict.doubts, checks.UNWRITABLE) if unwritable else verdict.doubts
+                return replace(verdict, doubts=doubts)
+            unwritable |= verdict.rejection == checks.UNWRITABLE and not self._chat
+            if candidate.cut_off and not checks.completeness.too_long(candidate):
+                max_tokens = 4 * max_tokens + 1024  # a costly script, or a model that thinks first
+        return verdict
+
+    def max_tokens(self, passage: Passage) -> int:
+        tokens = self._engine.vocabulary.count(passage.text)
+        return 4 * tokens + 64 if self._chat else 3 * tokens + 16
+
+    def judge(self, candidate: Candidate) -> Verdict:
+        if self._settings.checks:
+            return checks.judge(candidate)
+        doubts = (
+            name
+            for name in (checks.CUT_OFF, checks.UNWRITABLE)
+            if checks.REJECTIONS[name](candidate)
+        )
+        return Verdict(candidate.text, None, tuple(doubts))
+
+    async def ask(
+        self,
+        passage: Passage,
+        thread: Thread,
+        attempt: Attempt,
+        max_tokens: int,
+        known_tokens_only: bool = False,
+    ) -> Candidate:
+        """One reply, unchecked. Context that does not fit is shed; the passage never is."""
+        masked = protection.Masked(passage.text, {})
+        if attempt.marker:
+            hidden = [*passage.protected, *self._engine.vocabulary.unknown(passage.text)]
+            masked = protection.mask(passage.text, hidden, attempt.marker)
+        context = thread.context if attempt.with_context else Context(thread.context.examples)
+        while True:
+            request = Request(
+                self._planner.messages(masked.text, passage.pair, context, attempt.remind),
+                passage.pair,
+                max_tokens,
+                attempt.beam or self._settings.beam,
+                attempt.temperature,
+                self._settings.seed,
+                known_tokens_only,
+            )
+            try:
+                reply = await self._engine.generate(request)
+                break
+            except Overflow:
+                if (lighter := context.lighter()) is None:
+                    raise
+                context = lighter
+        self._count(reply, passage, thread if context is thread.context else None)
+        text = rearm(reply.text) if self._chat else reply.text
+        restored = masked.restore(text)
+        if restored is None and not self._chat:  # a chat model may have written the original
+            raise Declined(checks.PROTECTED_TEXT_CHANGED)
+        previous = context.pairs[-1] if context.pairs else None
+        return Candidate(passage, restored or text, reply.cut_off, previous)
+
+    def _count(self, reply: Reply, passage: Passage, thread: Thread | None) -> None:
+        self.usage.requests += 1
+        self.usage.prompt_tokens += reply.prompt_tokens
+        self.usage.cached_tokens += reply.cached_tokens or 0
+        self.usage.output_tokens += reply.output_tokens
+        if reply.output_tokens:
+            source_tokens = self._engine.vocabulary.count(passage.text)
+            self._admission.observe_reply(source_tokens, reply.output_tokens)
+        if thread:
+            if thread.sent and reply.cached_tokens is not None:
+                self._admission.observe_cache(thread.sent, reply.cached_tokens)
+            thread.sent = reply.prompt_tokens

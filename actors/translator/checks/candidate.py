@@ -1,0 +1,37 @@
+"""What the checks look at."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from docmt.actors.language.scripts import expected_length, length
+from docmt.actors.translator.passage import Passage
+from docmt.actors.translator.protection import without
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A reply that may become a passage's translation."""
+
+    source: Passage
+    text: str
+    cut_off: bool = False
+    previous: tuple[str, str] | None = None
+    """The last source and translation that the model was shown."""
+
+    @cached_property
+    def prose(self) -> str:
+        """The text without what is protected."""
+        return without(self.text, [found.span() for found in self.source.find_protected(self.text)])
+
+    @cached_property
+    def expected_length(self) -> float:
+        return expected_length(self.source.prose, self.source.pair)
+
+    @cached_property
+    def length(self) -> float:
+        return length(self.prose)
+
+
+def lines(text: str) -> list[str]:
+    """The lines that hold something."""
+    return [line.strip() for line in text.split("\n") if line.strip()]

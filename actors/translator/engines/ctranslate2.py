@@ -1,0 +1,160 @@
+"""CTranslate2, in int8: sentence-level models on CPUs or a GPU, and small chat models."""
+
+import logging
+import os
+from collections.abc import Collection, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from docmt.actors.translator.engines.batching import Batcher, Job, Search
+from docmt.actors.translator.engines.conversion import converted
+from docmt.actors.translator.engines.interface import Engine, Overflow, Reply, Request
+from docmt.actors.translator.models import families, hub
+from docmt.actors.translator.models.card import ModelCard
+from docmt.actors.translator.models.chat_vocabulary import ChatVocabulary
+from docmt.actors.translator.models.sentence_vocabulary import SentenceVocabulary
+from docmt.schemas.errors import EngineError
+from docmt.schemas.languages import Pair
+from docmt.schemas.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_END = "</s>"
+_BATCH_TOKENS = {"cpu": 2560, "cuda": 16384}
+
+
+class CTranslate2Engine(Engine):
+    placement = "cpu or gpu"
+    vocabulary: ChatVocabulary | SentenceVocabulary
+
+    def __init__(self, card: ModelCard, settings: Settings) -> None:
+        _allow_avx512()
+        import ctranslate2
+
+        super().__init__(card, settings)
+        device = "cuda" if ctranslate2.get_cuda_device_count() else "cpu"
+        threads = settings.threads or _cores()
+        # Sentences decode fastest on many one-thread workers. A conversation has one turn at a
+        # time, so a chat model gets all the threads for it.
+        workers = 2 if device == "cuda" else 1 if card.chat else threads
+        arguments = {
+            "device": device,
+            "compute_type": "int8",
+            "inter_threads": workers,
+            "intra_threads": max(1, threads // workers),
+        } | settings.engine_args
+        kind = ctranslate2.Generator if card.chat else ctranslate2.Translator
+        try:
+            self._model = kind(str(converted(card)), **arguments)
+        except (RuntimeError, TypeError, ValueError) as error:
+            raise EngineError(f"CTranslate2 could not load {card.name}: {error}") from error
+        self._batcher = Batcher(
+            self._continue if card.chat else self._translate,
+            self._model.num_generators if card.chat else self._model.num_translators,
+            _BATCH_TOKENS.get(self._model.device, _BATCH_TOKENS["cpu"]),
+        )
+        self.slots = settings.concurrency or (32 if card.chat else 8192)
+        self._framing = cache(self._frame)
+
+    @classmethod
+    def describe(cls, settings: Settings, pairs: Collection[Pair]) -> ModelCard:
+        if settings.model:
+            return hub.describe(settings, settings.model, pairs)
+        if len(pairs) == 1:
+            [pair] = pairs
+            try:
+                return hub.describe(settings, hub.opus_name(pair), pairs)
+            except hub.NoSuchModel:
+                log.info("There is no OPUS-MT model for %s.", pair)
+        return hub.describe(settings, families.DEFAULT_MULTILINGUAL_MODEL, pairs)
+
+    @classmethod
+    def load_vocabulary(cls, card: ModelCard) -> ChatVocabulary | SentenceVocabulary:
+        return ChatVocabulary(card) if card.chat else SentenceVocabulary(card)
+
+    def _frame(self, pair: Pair) -> families.Framing:
+        assert isinstance(self.vocabulary, SentenceVocabulary)
+        return families.frame(self.card, self.vocabulary, pair, self.settings.template)
+
+    async def generate(self, request: Request) -> Reply:
+        search = Search(request.beam, request.temperature, request.known_tokens_only)
+        if isinstance(self.vocabulary, ChatVocabulary):
+            tokens = self.vocabulary.pieces(self.vocabulary.encode_chat(request.messages))
+            room = self.room(len(tokens), request)
+        else:
+            framing = self._framing(request.pair)
+            search = search._replace(target_tags=framing.target_tags)
+            prefix, text = map(
+                self.vocabulary.encode, (framing.prefix, request.messages[0]["content"])
+            )
+            tokens = [*framing.source_tags, *prefix, *text, _END]
+            if len(tokens) > self.card.context_length:
+                raise Overflow
+            room = min(request.max_tokens, self.card.context_length)
+        job = Job(tuple(tokens), room, search)
+        return await self._batcher.submit(job, remember=not self.card.chat)
+
+    def _translate(self, jobs: Sequence[Job]) -> list[Reply]:
+        assert isinstance(self.vocabulary, SentenceVocabulary)
+        search = jobs[0].search
+        results = self._model.translate_batch(
+            [list(job.tokens) for job in jobs],
+            [list(search.target_tags)] * len(jobs) if search.target_tags else None,
+            max_input_length=0,  # the default cuts the input silently
+            max_decoding_length=max(job.max_tokens for job in jobs),
+            **_arguments(search),
+        )
+        replies = []
+        for job, result in zip(jobs, results, strict=True):
+            written = result.hypotheses[0][len(search.target_tags) :]
+            ended = written[-1:] == [_END]
+            text = self.vocabulary.decode(written[:-1] if ended else written)
+            replies.append(Reply(text, not ended, len(job.tokens), len(written)))
+        return replies
+
+    def _continue(self, jobs: Sequence[Job]) -> list[Reply]:
+        assert isinstance(self.vocabulary, ChatVocabulary)
+        search = jobs[0].search
+        ends = self.vocabulary.end_tokens
+        # What a prompt has beyond the batch's shortest counts towards `max_length`.
+        shortest = min(len(job.tokens) for job in jobs)
+        results = self._model.generate_batch(
+            [list(job.tokens) for job in jobs],
+            max_length=max(len(job.tokens) - shortest + job.max_tokens for job in jobs),
+            include_prompt_in_result=False,
+            end_token=list(ends),
+            **_arguments(search),
+        )
+        replies = []
+        for job, result in zip(jobs, results, strict=True):
+            ids = result.sequences_ids[0][: job.max_tokens]
+            ended = bool(ids) and ids[-1] in ends
+            replies.append(Reply(self.vocabulary.decode(ids), not ended, len(job.tokens), len(ids)))
+        return replies
+
+    async def close(self) -> None:
+        self._batcher.close()
+
+
+def _arguments(search: Search) -> dict[str, Any]:
+    return {
+        "beam_size": search.beam,
+        "sampling_topk": 20 if search.temperature else 1,
+        "sampling_temperature": search.temperature or 1,
+        "disable_unk": search.known_tokens_only,
+        "return_end_token": True,
+    }
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _allow_avx512() -> None:
+    """CTranslate2 has AVX-512 kernels, but uses them only when told to."""
+    cpus = Path("/proc/cpuinfo")
+    if cpus.exists() and {"avx512f", "avx512cd", "avx512vl", "avx512dq", "avx512bw"} <= set(
+        cpus.read_text().split()
+    ):
+        os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")

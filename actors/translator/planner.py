@@ -1,0 +1,130 @@
+"""Lays a strategy over a document, for one model. It needs the tokenizer, but no weights."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from docmt.actors.language.splitting import Range, halve_until
+from docmt.actors.translator.admission import Need
+from docmt.actors.translator.engines.interface import Message
+from docmt.actors.translator.models import families
+from docmt.actors.translator.models.card import ModelCard
+from docmt.actors.translator.models.sentence_vocabulary import SentenceVocabulary
+from docmt.actors.translator.models.vocabulary import Vocabulary
+from docmt.actors.translator.passage import Passage
+from docmt.actors.translator.plan import Conversation, Outline
+from docmt.actors.translator.prompts import Context, Prompter
+from docmt.actors.translator.strategies import STRATEGIES, strategy_name
+from docmt.schemas.errors import InputError
+from docmt.schemas.languages import Pair, base
+from docmt.schemas.settings import Settings
+
+_LONGEST_SENTENCE = 160  # tokens; sentence-level models saw few longer ones, and drop their ends
+_LONGEST_SEGMENT = 1024
+_ROLE_TOKENS = 5  # what a chat template puts around a message
+
+
+class Planner:
+    def __init__(self, card: ModelCard, settings: Settings, vocabulary: Vocabulary) -> None:
+        self.card, self.settings, self.vocabulary = card, settings, vocabulary
+        self.strategy = strategy_name(settings, card)
+        if card.chat:
+            system_role = families.chat_family(card).system_role
+            self._prompter = Prompter(settings, system_role, vocabulary.reserved)
+            self._longest = min(settings.window or _LONGEST_SEGMENT, card.context_length // 8)
+        else:
+            self._longest = min(_LONGEST_SENTENCE, card.context_length // 3)
+        self._turn_tokens = vocabulary.count(settings.template.user) + 2 * _ROLE_TOKENS
+        self.opening = cache(self._opening)
+
+    def _opening(self, pair: Pair) -> Context:
+        """What every turn for this pair shows. Raises `InputError` if the pair cannot be served."""
+        if isinstance(self.vocabulary, SentenceVocabulary):
+            families.frame(self.card, self.vocabulary, pair, self.settings.template)
+        else:
+            families.check_chat_pair(self.card, pair)
+        examples = [
+            (example.source, example.translation)
+            for example in self.settings.examples
+            if base(example.source_lang or pair.source) == base(pair.source)
+            and base(example.target_lang or pair.target) == base(pair.target)
+        ]
+        if STRATEGIES[self.strategy].k_examples:
+            if len(examples) < self.settings.k:
+                raise InputError(
+                    f"--strategy {self.strategy} shows -k {self.settings.k} examples, but "
+                    f"--examples has {len(examples)} for {pair}"
+                )
+            examples = examples[: self.settings.k]
+        opening = Context(examples)
+        if self.card.chat and self._room(pair, opening) < self.card.context_length // 3:
+            raise InputError(
+                f"the instructions and examples leave too little of the model's context of "
+                f"{self.card.context_length} tokens; shorten them, or raise --context-length"
+            )
+        return opening
+
+    def _room(self, pair: Pair, opening: Context) -> int:
+        wording = self.vocabulary.count(self.settings.template.document)
+        return self.card.context_length - self.count(self.messages("", pair, opening)) - wording
+
+    def count(self, messages: list[Message]) -> int:
+        roles = _ROLE_TOKENS * len(messages) if self.card.chat else 0
+        return roles + sum(self.vocabulary.count(message["content"]) for message in messages)
+
+    def messages(
+        self, text: str, pair: Pair, context: Context, remind: bool = False
+    ) -> list[Message]:
+        if self.card.chat:
+            return self._prompter.messages(text, pair, context, remind)
+        return [{"role": "user", "content": text}]
+
+    def plan(self, passages: list[Passage]) -> Iterator[Conversation]:
+        worded = [index for index, passage in enumerate(passages) if passage.has_words]
+        if not worded:
+            return iter(())
+        first = passages[worded[0]]
+        outline = Outline(
+            segments=worded,
+            opening=first.text,
+            tokens=lambda index: self.vocabulary.count(passages[index].text),
+            room=self._room(first.pair, self.opening(first.pair)),
+            turn_tokens=self._turn_tokens,
+            longest=self._longest,
+            settings=self.settings,
+        )
+        return STRATEGIES[self.strategy].plan(outline)
+
+    def need(self, conversation: Conversation, passages: list[Passage]) -> Need:
+        """The cache space of a conversation at its end. The opening is shared, so it is free."""
+        if not self.card.chat:
+            return Need()
+        own, shown = (
+            sum(min(self.vocabulary.count(passages[i].text), 2 * self._longest) for i in indices)
+            for indices in (conversation.segments, conversation.context)
+        )
+        wording = self._turn_tokens * (len(conversation.turns) + len(conversation.context))
+        return Need(wording + own * (1 + conversation.primed) + shown, own + shown)
+
+    def pieces(self, passage: Passage) -> list[Range]:
+        """Single sentences for a sentence-level model; for a chat model, as many as fit."""
+        text, count = passage.text, self.vocabulary.count
+        if self.card.chat and count(text) <= self._longest:
+            return [(0, len(text))]
+        parts: list[Range] = []
+        filled = 0
+        for start, end in passage.sentences():
+            protected = passage.part(start, end).protected if passage.protected else []
+            whole = [(start + a, start + b) for a, b in protected]
+            for part in halve_until(text, (start, end), self._fits, whole):
+                tokens = count(text[slice(*part)])
+                filled += tokens
+                if self.card.chat and parts and filled <= self._longest:
+                    parts[-1] = (parts[-1][0], part[1])
+                else:
+                    parts.append(part)
+                    filled = tokens
+        return parts
+
+    def _fits(self, text: str) -> bool:
+        # No token is that long, and not counting keeps the halving of a huge sentence linear.
+        return len(text) < 32 * self._longest and self.vocabulary.count(text) <= self._longest

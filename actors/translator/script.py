@@ -1,0 +1,59 @@
+"""A document under its plan: what each turn has still to do, and what it shows."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from docmt.actors.translator.passage import Passage
+from docmt.actors.translator.plan import Conversation
+from docmt.actors.translator.planner import Planner
+from docmt.actors.translator.prompts import Context
+from docmt.schemas.document import Document, Outcome, Status
+
+
+class Script:
+    def __init__(self, document: Document, planner: Planner) -> None:
+        self.segments = document.segments
+        self.passages = [Passage.of(segment, document.pair) for segment in document.segments]
+        self.conversations = planner.plan(self.passages)
+        self._opening = planner.opening(document.pair)
+        self.shows_references = planner.settings.context_side == "reference"
+
+    def copy_wordless(self) -> list[int]:
+        """Settle the segments that have nothing to translate, and return their indices."""
+        indices = [
+            i for i, s in enumerate(self.segments) if not (s.done or self.passages[i].has_words)
+        ]
+        for segment in (self.segments[index] for index in indices):
+            segment.take(Outcome(translation=segment.source, status=Status.COPIED))
+        return indices
+
+    def opening(self, conversation: Conversation) -> Context:
+        document = ""
+        if conversation.primed:
+            document = "\n\n".join(self.passages[i].text for i in conversation.segments)
+        return replace(self._opening, document=document, pairs=self.pairs(conversation.context))
+
+    def after(self, context: Context, turn: Sequence[int]) -> Context:
+        return replace(context, pairs=[*context.pairs, *self.pairs(turn)])
+
+    def pairs(self, indices: Iterable[int]) -> list[tuple[str, str]]:
+        """A segment that failed, or that shares its translation with others, is left out."""
+        pairs = []
+        for index in indices:
+            segment = self.segments[index]
+            shown = segment.reference if self.shows_references else segment.translation
+            if shown and shown.strip() and (self.shows_references or not segment.covers):
+                pairs.append((self.passages[index].text, shown.strip()))
+        return pairs
+
+    def missing(self, turn: Sequence[int]) -> Iterator[list[int]]:
+        """The stretches of a turn that are still to do. Lines without words go along inside."""
+
+        def wanted(index: int) -> bool:
+            return not self.segments[index].done or self.segments[index].status is Status.COPIED
+
+        for to_do, run in groupby(range(turn[0], turn[-1] + 1), wanted):
+            stretch = list(run)
+            if to_do and (open_ := [i for i in stretch if not self.segments[i].done]):
+                yield [i for i in stretch if open_[0] <= i <= open_[-1]]

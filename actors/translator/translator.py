@@ -1,0 +1,68 @@
+"""The translator: one engine, serving any number of documents at once."""
+
+import logging
+from collections.abc import Callable
+from itertools import count
+
+from docmt.actors.translator.admission import Admission
+from docmt.actors.translator.attempts import Asker
+from docmt.actors.translator.engines import engine_class
+from docmt.actors.translator.models.card import ModelCard
+from docmt.actors.translator.planner import Planner
+from docmt.actors.translator.scheduler import Scheduler
+from docmt.actors.translator.turns import Turns
+from docmt.schemas.document import Document, Outcome, Status
+from docmt.schemas.errors import DocmtError
+from docmt.schemas.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+class Translator:
+    def __init__(self, card: ModelCard, settings: Settings) -> None:
+        self.engine = engine_class(card.engine)(card, settings)
+        self.planner = Planner(card, settings, self.engine.vocabulary)
+        cache_tokens = settings.cache_tokens or self.engine.cache_tokens
+        self._admission = Admission(self.engine.slots, cache_tokens)
+        asker = Asker(self.engine, self.planner, self._admission)
+        self._turns = Turns(self.planner, asker)
+        self._ranks = count()
+        self.usage = asker.usage
+
+    async def translate(
+        self, document: Document, on_segment: Callable[[int], None] = lambda index: None
+    ) -> None:
+        """Give every segment a status, in place, calling `on_segment` with each one's index.
+
+        Only a `DocmtError` gets out, such as that of a dead engine. Any other fault fails this
+        document's open segments, and no others.
+        """
+        if all(segment.done for segment in document.segments):
+            return
+        for segment in document.segments:
+            if segment.status and not segment.done:
+                segment.take(Outcome())  # a segment that failed before is tried again
+
+        def settled(index: int) -> None:
+            self.usage.segments += 1
+            on_segment(index)
+
+        try:
+            await Scheduler(
+                document, self.planner, self._turns, self._admission, next(self._ranks), settled
+            ).run()
+        except Exception as error:
+            while isinstance(error, ExceptionGroup):
+                error = (error.subgroup(DocmtError) or error).exceptions[0]
+            if isinstance(error, DocmtError):
+                raise error from error.__cause__
+            log.error("Document %s could not be translated.", document.id, exc_info=error)
+            for index, segment in enumerate(document.segments):
+                if segment.status is None:
+                    segment.take(
+                        Outcome(status=Status.FAILED, flags=[f"internal error: {error!r}"])
+                    )
+                    settled(index)
+
+    async def close(self) -> None:
+        await self.engine.close()

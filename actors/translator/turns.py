@@ -1,0 +1,157 @@
+"""Translates the segments of one turn, cutting what is too long and dividing what was joined."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from docmt.actors.language.splitting import Range, trim
+from docmt.actors.translator import checks, protection
+from docmt.actors.translator.attempts import Asker, Attempt, Thread
+from docmt.actors.translator.checks import Verdict
+from docmt.actors.translator.checks.candidate import Candidate, lines
+from docmt.actors.translator.engines.interface import Declined
+from docmt.actors.translator.passage import Passage
+from docmt.actors.translator.planner import Planner
+from docmt.actors.translator.prompts import Context
+from docmt.schemas.document import Outcome, Status
+
+_MOST_LEFT_UNTRANSLATED = 0.25  # of a segment cut into pieces; with more, the segment fails
+_SIGNS_OF_A_SHIFT = {"too long", "too short", "rather short", "fewer sentences", "number missing"}
+
+
+class Turns:
+    def __init__(self, planner: Planner, asker: Asker) -> None:
+        self._planner = planner
+        self._asker = asker
+
+    async def translate(
+        self, passages: Sequence[Passage], thread: Thread, aligned: bool
+    ) -> list[Outcome]:
+        """An outcome for each segment. Unless `aligned`, the first may cover them all."""
+        if len(passages) == 1:
+            return [_outcome(await self._segment(passages[0], thread))]
+        whole = Passage.joining(passages)
+        try:
+            reply = await self._asker.ask(whole, thread, Attempt(), self._asker.max_tokens(whole))
+        except Declined:
+            reply = None
+        if reply and (verdicts := self._divide(reply, passages)):
+            return [
+                _outcome(await self._segment(passage, thread) if verdict.rejection else verdict)
+                for passage, verdict in zip(passages, verdicts, strict=True)
+            ]
+        if reply and not aligned and not (verdict := self._asker.judge(reply)).rejection:
+            first = _outcome(verdict)
+            first.covers = len(passages)
+            return [first, *(Outcome(translation="", status=first.status) for _ in passages[1:])]
+        self._asker.usage.retries += 2
+        half = len(passages) // 2
+        return [
+            *await self.translate(passages[:half], thread, aligned),
+            *await self.translate(passages[half:], thread, aligned),
+        ]
+
+    def _divide(self, reply: Candidate, passages: Sequence[Passage]) -> list[Verdict] | None:
+        """Each segment's lines of the reply, if it is certain that they are that segment's."""
+        checking = self._planner.settings.checks
+        written = lines(checks.repair(reply.text, reply.source) if checking else reply.text)
+        if reply.cut_off or len(written) != len(lines(reply.source.text)):
+            return None
+        remaining, verdicts = iter(written), []
+        for passage in passages:
+            own = [line for _, line in zip(lines(passage.text), remaining, strict=False)]
+            gap = "\n\n" if "\n\n" in passage.text else "\n"
+            verdicts.append(self._asker.judge(Candidate(passage, gap.join(own))))
+        shifted = sum(bool(_SIGNS_OF_A_SHIFT & {v.rejection, *v.doubts}) for v in verdicts)
+        return None if shifted > 1 else verdicts  # a merged or split line upsets its neighbours too
+
+    async def _segment(self, passage: Passage, thread: Thread) -> Verdict:
+        if not passage.has_words:
+            return Verdict(passage.text)
+        parts = self._planner.pieces(passage)
+        if len(parts) == 1:
+            return await self._piece(passage, thread)
+        if self._planner.card.chat:
+            verdicts = await self._in_order(passage, parts, thread)
+        else:
+            verdicts = await asyncio.gather(*(self._piece(passage.part(*p), thread) for p in parts))
+        failures = [(p, v.rejection) for p, v in zip(parts, verdicts, strict=True) if v.rejection]
+        untranslated = sum(end - start for (start, end), _ in failures)
+        if untranslated > _MOST_LEFT_UNTRANSLATED * len(passage.text):
+            return Verdict("", failures[0][1])
+        return _joined(passage, parts, verdicts)
+
+    async def _in_order(
+        self,
+        passage: Passage,
+        parts: list[Range],
+        thread: Thread,
+        attempts: list[Attempt] | None = None,
+    ) -> list[Verdict]:
+        """Pieces one after another, each shown the one before."""
+        context, verdicts = Context(thread.context.examples, pairs=thread.context.pairs[-1:]), []
+        for piece in (passage.part(*part) for part in parts):
+            verdicts.append(verdict := await self._piece(piece, Thread(context), attempts))
+            if attempts and verdict.rejection:
+                break
+            if piece.has_words and not verdict.rejection:
+                context = replace(context, pairs=[(piece.text, verdict.text)])
+        return verdicts
+
+    async def _piece(
+        self, passage: Passage, thread: Thread, attempts: list[Attempt] | None = None
+    ) -> Verdict:
+        if not passage.has_words:
+            return Verdict(passage.text)
+        hidden = passage.protected
+        if unknown := self._planner.vocabulary.unknown(passage.text):
+            hidden = protection.merged(passage.text, [*hidden, *unknown])
+            if not protection.has_letters(protection.without(passage.text, hidden)):
+                return Verdict("", "written in characters outside the vocabulary")
+        verdict = await self._asker.insist(passage, thread, attempts)
+        if not self._planner.settings.checks:
+            return (
+                replace(verdict, doubts=(*verdict.doubts, checks.UNWRITABLE))
+                if unknown
+                else verdict
+            )
+        if attempts or not verdict.rejection:
+            return verdict
+
+        # The last resort is to ask for less at once.
+        if hidden and verdict.rejection == checks.PROTECTED_TEXT_CHANGED:
+            around = (trim(passage.text, *gap) for gap in protection.between(passage.text, hidden))
+            parts, doubts = (
+                [(a, b) for a, b in around if a < b],
+                ("translated around protected text",),
+            )
+        elif len(parts := passage.sentences()) > 1:
+            doubts = ()
+        else:
+            return verdict
+        once = [replace(self._asker.attempts[0], marker=protection.MARKERS[0], remind=True)]
+        verdicts = await self._in_order(passage, parts, thread, once)
+        return verdict if verdicts[-1].rejection else _joined(passage, parts, verdicts, doubts)
+
+
+def _joined(
+    passage: Passage,
+    parts: Sequence[Range],
+    verdicts: Sequence[Verdict],
+    doubts: Sequence[str] = (),
+) -> Verdict:
+    """One verdict from the pieces'. A piece that failed keeps its source, and is flagged."""
+    texts, found = [], [*doubts]
+    for (start, end), verdict in zip(parts, verdicts, strict=True):
+        texts.append(passage.text[start:end] if verdict.rejection else verdict.text)
+        found += verdict.doubts
+        if verdict.rejection:
+            found.append(f"partly untranslated: {verdict.rejection}")
+    return Verdict(passage.rebuild(parts, texts), None, tuple(dict.fromkeys(found)))
+
+
+def _outcome(verdict: Verdict) -> Outcome:
+    if verdict.rejection:
+        return Outcome(status=Status.FAILED, flags=[verdict.rejection])
+    status = Status.FLAGGED if verdict.doubts else Status.OK
+    return Outcome(translation=verdict.text, status=status, flags=[*dict.fromkeys(verdict.doubts)])

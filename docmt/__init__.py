@@ -1,0 +1,39 @@
+"""docmt translates whole documents, so that each reads as one text.
+
+The names are imported on first use, which keeps the command line quick to start.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from docmt.api import Translator, export, forecast, translate, translate_corpus, translate_files
+    from docmt.schemas.document import Document, Segment, Status
+    from docmt.schemas.errors import DocmtError, EngineError, InputError
+
+__all__ = [
+    "DocmtError",
+    "Document",
+    "EngineError",
+    "InputError",
+    "Segment",
+    "Status",
+    "Translator",
+    "export",
+    "forecast",
+    "translate",
+    "translate_corpus",
+    "translate_files",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        for module in ("docmt.schemas.errors", "docmt.schemas.document", "docmt.api"):
+            if found := getattr(import_module(module), name, None):
+                return found
+    raise AttributeError(f"module 'docmt' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

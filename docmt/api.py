@@ -1,0 +1,103 @@
+"""The Python interface. Keyword options are the settings, plus `config`, a YAML file of them."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self, overload
+
+from docmt.pipelines import dry_run
+from docmt.pipelines import export as exporting
+from docmt.pipelines import run as running
+from docmt.pipelines import translate_files as files
+from docmt.pipelines.configuration import load_settings
+from docmt.pipelines.corpus import Corpus
+from docmt.pipelines.local_pool import LocalPool
+from docmt.pipelines.ray_pool import RayPool
+from docmt.pipelines.run_folder import RunFolder
+from docmt.pipelines.storage import Location
+from docmt.pipelines.translate_documents import Session, admit_all
+from docmt.schemas.document import Document
+from docmt.schemas.run import Summary
+from docmt.schemas.usage import Usage
+
+Path = str | os.PathLike[str]
+Source = str | Mapping[str, Any] | Document
+"""Raw text, a row in the JSONL form, or a document."""
+
+
+class Translator:
+    """Keeps one model loaded between calls. Use it in a `with` block, or `close` it."""
+
+    def __init__(self, **options: Any) -> None:
+        self.settings = load_settings(**options)
+        self._session = Session(self.settings)
+
+    @overload
+    def translate(self, source: Source) -> Document: ...  # type: ignore[overload-overlap]
+    @overload
+    def translate(self, source: Iterable[Source] | os.PathLike[str]) -> list[Document]: ...
+    def translate(self, source: Any) -> Document | list[Document]:
+        """One document for one; a list, in order, for many or for a `pathlib.Path`."""
+        if isinstance(source, os.PathLike):
+            return self._session.translate(Corpus([source], self.settings).all_documents())
+        one = isinstance(source, str | Mapping | Document)
+        documents = self._session.translate(admit_all([source] if one else source, self.settings))
+        return documents[0] if one else documents
+
+    @property
+    def usage(self) -> Usage:
+        """Requests and tokens so far."""
+        return self._session.usage
+
+    def close(self) -> None:
+        self._session.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+@overload
+def translate(source: Source, **options: Any) -> Document: ...  # type: ignore[overload-overlap]
+@overload
+def translate(source: Iterable[Source] | os.PathLike[str], **options: Any) -> list[Document]: ...
+def translate(source: Any, **options: Any) -> Document | list[Document]:
+    """Load a model, translate, and release it. See `Translator.translate`."""
+    with Translator(**options) as translator:
+        translated: Document | list[Document] = translator.translate(source)
+        return translated
+
+
+def translate_files(
+    inputs: Path | Sequence[Path], output: Path | None, as_jsonl: bool = False, **options: Any
+) -> Summary:
+    """`docmt translate`: files or folders to a file or folder, in this process."""
+    return files.translate_files(_several(inputs), output, load_settings(**options), as_jsonl)
+
+
+def translate_corpus(inputs: Path | Sequence[Path], run: Path, **options: Any) -> Summary:
+    """`docmt translate-corpus`: into a run folder, on Ray. The same call again resumes."""
+    settings, folder = load_settings(**options), RunFolder(Location.of(run))
+    with RayPool() as pool:
+        corpus = Corpus(_several(inputs), settings, folder.location)
+        return running.translate_corpus(corpus, folder, settings, pool)
+
+
+def forecast(
+    inputs: Path | Sequence[Path], on_ray: bool = False, **options: Any
+) -> dry_run.Forecast:
+    """`--dry-run`: the plan, the token counts and the first prompt. No weights are loaded."""
+    settings = load_settings(**options)
+    with RayPool() as ray_pool:
+        pool = ray_pool if on_ray else LocalPool()
+        return dry_run.forecast(Corpus(_several(inputs), settings), settings, pool)
+
+
+def export(run: Path, output: Path | None, as_jsonl: bool = False) -> Summary:
+    """`docmt export`: a run folder to a file or folder, in the order of the input."""
+    return exporting.export(RunFolder(Location.of(run)), output, as_jsonl)
+
+
+def _several(inputs: Path | Sequence[Path]) -> Sequence[Path]:
+    return [inputs] if isinstance(inputs, str | os.PathLike) else inputs

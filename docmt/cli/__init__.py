@@ -1,0 +1,105 @@
+"""The command line. Each command imports its work only when it runs, so help comes at once."""
+
+import logging
+import signal
+import sys
+from typing import Any
+
+import click
+
+from docmt.cli import report
+from docmt.cli.options import SettingsCommand
+
+_inputs = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON on stdout.")
+_dry_run = click.option(
+    "--dry-run",
+    is_flag=True,
+    help="Print the plan, token counts and first prompt; load no weights.",
+)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="docmt")
+def docmt() -> None:
+    """Translate whole documents, so that each reads as one text.
+
+    Exit status: 0 done; 2 bad input or settings; 3 finished, with failed segments or unreadable
+    rows; 1 anything else.
+    """
+
+
+@docmt.command(cls=SettingsCommand)
+@_inputs
+@click.option("-o", "--output", metavar="OUT", help="A file or a folder. [default: stdout]")
+@_dry_run
+@_json
+def translate(
+    inputs: tuple[str, ...], output: str | None, dry_run: bool, as_json: bool, **options: Any
+) -> None:
+    """Translate files, folders or stdin (-) in this process."""
+    from docmt import api
+
+    if dry_run:
+        return report.forecast(api.forecast(inputs, **options), as_json)
+    to_stdout = output in (None, "-")
+    summary = api.translate_files(inputs, output, as_jsonl=as_json and to_stdout, **options)
+    return report.summary(summary, as_json and not to_stdout)
+
+
+@docmt.command(cls=SettingsCommand)
+@_inputs
+@click.option("-o", "--output", "run", metavar="RUN", help="The run folder.")
+@_dry_run
+@_json
+def translate_corpus(
+    inputs: tuple[str, ...], run: str | None, dry_run: bool, as_json: bool, **options: Any
+) -> None:
+    """Translate a corpus on Ray, into a run folder.
+
+    Ray is embedded, or the cluster at RAY_ADDRESS. The same command again resumes the run.
+    """
+    from docmt import api
+
+    if dry_run:
+        return report.forecast(api.forecast(inputs, on_ray=True, **options), as_json)
+    if run is None:
+        raise click.UsageError("name the run folder with -o")
+    return report.summary(api.translate_corpus(inputs, run, **options), as_json)
+
+
+@docmt.command()
+@click.argument("run")
+@click.option("-o", "--output", metavar="OUT", help="A file or a folder. [default: stdout]")
+@_json
+def export(run: str, output: str | None, as_json: bool) -> None:
+    """Write a run as JSONL, Parquet, or its input's own format."""
+    from docmt import api
+
+    to_stdout = output in (None, "-")
+    summary = api.export(run, output, as_jsonl=as_json and to_stdout)
+    report.summary(summary, as_json and not to_stdout, with_speed=False)
+
+
+def main() -> None:
+    handler = logging.StreamHandler()
+    log = logging.getLogger("docmt")
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # schedulers stop jobs this way
+    try:
+        docmt(standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort as stop:
+        notes = getattr(stop.__cause__, "__notes__", [])
+        sys.exit(" ".join(["Stopped.", *notes]))
+    except Exception as error:
+        from docmt.schemas.errors import DocmtError
+
+        if not isinstance(error, DocmtError):
+            raise
+        click.echo("\n".join([f"Error: {error}", *getattr(error, "__notes__", [])]), err=True)
+        sys.exit(error.exit_status)

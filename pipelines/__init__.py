@@ -1,0 +1,1 @@
+"""The dataflows, the file formats and the run folder."""

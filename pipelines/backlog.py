@@ -1,0 +1,160 @@
+"""All the documents of one attempt at a run, in SQLite, so that memory stays flat.
+
+The input is read once, into this. That finds every fault in it before a model loads, gives the
+progress bar its total, and lets the longest documents start first, which keeps the tail short.
+"""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from docmt.pipelines.corpus import Entry
+from docmt.schemas import arrow
+from docmt.schemas.document import Document, Origin
+from docmt.schemas.languages import Pair
+
+_TABLES = """
+    PRAGMA journal_mode = OFF;
+    PRAGMA synchronous = OFF;
+    CREATE TABLE names (name TEXT PRIMARY KEY, seen INTEGER) WITHOUT ROWID;
+    CREATE TABLE bodies (position INTEGER PRIMARY KEY, path TEXT, format TEXT, json TEXT);
+    CREATE TABLE documents (
+        position INTEGER PRIMARY KEY, key TEXT UNIQUE, digest TEXT,
+        segments INTEGER,  -- still to translate
+        weight INTEGER,    -- their characters
+        stored INTEGER DEFAULT 0,
+        claimed INTEGER DEFAULT 0
+    );
+"""
+_SELECT = """
+    SELECT key, digest, position, path, format, json FROM documents JOIN bodies USING (position)
+"""
+
+
+class Work(NamedTuple):
+    documents: int
+    segments: int
+    characters: int
+
+
+class Backlog:
+    def __init__(self, path: Path) -> None:
+        path.unlink(missing_ok=True)
+        self.path = path
+        self.pairs: set[Pair] = set()
+        self._db = sqlite3.connect(path, isolation_level=None)
+        self._db.executescript(_TABLES + "BEGIN")
+
+    def fill(self, entries: Iterable[Entry]) -> None:
+        for position, entry in enumerate(entries):
+            document = entry.document
+            if document.segments:
+                self.pairs.add(document.pair)
+            body = document.model_dump_json(exclude_unset=True)
+            self._db.execute(
+                "INSERT INTO documents VALUES (?, ?, ?, ?, ?, 0, 0)",
+                (position, self._key(entry), _hash(body), *_to_do(document)),
+            )
+            self._db.execute(
+                "INSERT INTO bodies VALUES (?, ?, ?, ?)", (position, entry.path, entry.format, body)
+            )
+
+    def _key(self, entry: Entry) -> str:
+        document = entry.document
+        id_ = document.id
+        if id_ is None:
+            id_ = _hash("\n".join(segment.source for segment in document.segments))
+        name = [entry.path, id_, document.target_lang]
+        [occurrence] = self._db.execute(
+            "INSERT INTO names VALUES (?, 0) "
+            "ON CONFLICT (name) DO UPDATE SET seen = seen + 1 RETURNING seen",
+            (json.dumps(name),),
+        ).fetchone()
+        return json.dumps([*name[:2], occurrence, name[2]], ensure_ascii=False)
+
+    def __len__(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM documents").fetchone()[0])
+
+    def __contains__(self, key: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM documents WHERE key = ?", (key,)).fetchone())
+
+    def __iter__(self) -> Iterator[Document]:
+        return map(_document, self._db.execute(f"{_SELECT} ORDER BY position"))
+
+    def mark_stored(self, key: str, digest: str) -> bool:
+        """Note that the run holds this document, finished. False if it is not the current one."""
+        query = "UPDATE documents SET stored = 1 WHERE key = ? AND digest = ?"
+        return self._db.execute(query, (key, digest)).rowcount > 0
+
+    def get(self, key: str) -> Document | None:
+        """The document, unless it is unknown or stored."""
+        row = self._db.execute(f"{_SELECT} WHERE key = ? AND NOT stored", (key,)).fetchone()
+        return _document(row) if row else None
+
+    def update(self, document: Document) -> None:
+        position = document.origin.position
+        self._db.execute(
+            "UPDATE documents SET segments = ?, weight = ? WHERE position = ?",
+            (*_to_do(document), position),
+        )
+        self._db.execute(
+            "UPDATE bodies SET json = ? WHERE position = ?",
+            (document.model_dump_json(exclude_unset=True), position),
+        )
+
+    def claim(self, key: str, digest: str) -> int | None:
+        """The document's position, for the first row that is its current one."""
+        row = self._db.execute(
+            "UPDATE documents SET claimed = 1 WHERE key = ? AND digest = ? AND NOT claimed "
+            "RETURNING position",
+            (key, digest),
+        ).fetchone()
+        return int(row[0]) if row else None
+
+    def complete(self) -> Iterator[Document]:
+        """The documents that are not stored yet, but need no engine."""
+        return map(_document, self._db.execute(f"{_SELECT} WHERE NOT stored AND segments = 0"))
+
+    def seal(self) -> Work:
+        """Hand the file over to `read_pending`, and say how much it will find."""
+        self._db.executescript(
+            "CREATE INDEX pending ON documents (weight DESC) WHERE NOT stored AND segments > 0"
+        )
+        totals = self._db.execute(
+            "SELECT count(*), total(segments), total(weight) FROM documents "
+            "WHERE NOT stored AND segments > 0"
+        )
+        return Work(*map(int, totals.fetchone()))
+
+    def close(self) -> None:
+        self._db.close()
+        self.path.unlink(missing_ok=True)
+
+
+def read_pending(path: Path, characters: int) -> Iterator[pa.Table]:
+    """The documents to translate, longest first, in tables of about so many characters."""
+    uri = f"{path.as_uri()}?immutable=1"
+    with closing(sqlite3.connect(uri, uri=True, check_same_thread=False)) as db:
+        rows = db.execute(f"{_SELECT} WHERE NOT stored AND segments > 0 ORDER BY weight DESC")
+        yield from arrow.to_tables(map(_document, rows), characters)
+
+
+def _document(row: tuple[str, str, int, str, str, str]) -> Document:
+    key, digest, position, path, format_, body = row
+    origin = Origin(key=key, digest=digest, position=position, path=path, format=format_)
+    return Document.model_validate_json(body).located(origin)
+
+
+def _to_do(document: Document) -> tuple[int, int]:
+    sizes = [len(segment.source) for segment in document.segments if not segment.done]
+    return len(sizes), sum(sizes)
+
+
+def _hash(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=12).hexdigest()

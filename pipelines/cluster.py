@@ -1,0 +1,67 @@
+"""Connects to Ray: the caller's own session, the cluster at RAY_ADDRESS, or an embedded one."""
+
+import logging
+import os
+import secrets
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from unittest import mock
+
+from docmt.schemas.errors import DocmtError, InputError
+
+_EMBEDDED = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, this means: listen on loopback only
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    "RAY_AUTH_MODE": "token",
+}
+_QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
+_TOKEN = secrets.token_hex(32)  # Ray reads it once a process; without it, Ray writes one to ~/.ray
+
+
+@contextmanager
+def connected() -> Iterator[None]:
+    address = os.environ.get("RAY_ADDRESS", "")
+    if address.startswith(("ray://", "http")):
+        raise InputError(
+            "Ray Data needs its driver on a node of the cluster: run the command there, with "
+            "RAY_ADDRESS=auto or the head's host:6379"
+        )
+    embedded = address in ("", "local")
+    with ExitStack() as stack:
+        if embedded and not _has_session():
+            # Ray reads these on import, and the processes that it starts inherit them.
+            stack.enter_context(mock.patch.dict(os.environ, _EMBEDDED, RAY_AUTH_TOKEN=_TOKEN))
+        import ray
+
+        if not ray.is_initialized():
+            stack.callback(ray.shutdown)
+            _start() if embedded else _join(address)
+        yield
+
+
+def _has_session() -> bool:
+    ray = sys.modules.get("ray")
+    return bool(ray and ray.is_initialized())
+
+
+def _start() -> None:
+    import ray
+
+    # The API server probes cloud metadata addresses even with the dashboard and usage statistics
+    # off, and Ray Data does not need it. The constant is set too, in case Ray was imported earlier.
+    with (
+        mock.patch("ray._private.node.Node.start_api_server"),
+        mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+    ):
+        ray.init("local", include_dashboard=False, _node_ip_address="127.0.0.1", **_QUIET)
+
+
+def _join(address: str) -> None:
+    import ray
+
+    try:
+        ray.init(address, **_QUIET)
+    except (ConnectionError, RuntimeError, ValueError) as error:
+        raise DocmtError(f"no Ray cluster answers at RAY_ADDRESS={address}: {error}") from error

@@ -1,0 +1,117 @@
+"""Builds settings from a YAML file and options, reading the files that they name."""
+
+import csv
+import io
+import json
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from docmt.schemas.errors import InputError, explain
+from docmt.schemas.settings import Settings
+
+_FILES = ("examples", "template", "documents", "reference")
+
+
+def load_settings(config: str | Path | None = None, **options: Any) -> Settings:
+    """Options win over the file. `examples` and `template` may be given as paths."""
+    values = (_read_config(Path(config)) if config else {}) | {
+        name: str(value) if isinstance(value, Path) else value
+        for name, value in options.items()
+        if value is not None
+    }
+    if isinstance(path := values.get("examples"), str):
+        values["examples"] = _read_examples(Path(path))
+    if isinstance(path := values.get("template"), str):
+        text = _read(Path(path))
+        whole = {"system": "", "user": text.rstrip("\n")}
+        values["template"] = _mapping(text, path) if path.endswith((".yaml", ".yml")) else whole
+    if isinstance(text := values.get("engine_args"), str):
+        values["engine_args"] = _mapping(text, "--engine-args")
+    try:
+        return Settings(**values)
+    except ValueError as error:
+        raise InputError(f"bad setting: {explain(error)}") from None
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: byte {error.start} is not UTF-8; save it as UTF-8") from None
+
+
+def _mapping(text: str, origin: str) -> dict[str, Any]:
+    try:
+        values = yaml.safe_load(text)
+    except yaml.MarkedYAMLError as error:  # its own message would quote the line, key and all
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"{origin}, line {line}: not valid YAML: {error.problem}") from None
+    except (yaml.YAMLError, RecursionError):
+        raise InputError(f"{origin}: not valid YAML") from None
+    if not isinstance(values, dict | None):
+        raise InputError(f"{origin}: expected a mapping, such as {{name: value}}")
+    return {str(name): value for name, value in (values or {}).items()}
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    """Names may be spelled as on the command line. Paths are relative to the file."""
+    spellings = {"from": "source_lang", "to": "target_lang"}
+    values = {
+        spellings.get(name, name.replace("-", "_")): value
+        for name, value in _mapping(_read(path), str(path)).items()
+    }
+    for name, value in values.items():
+        if name in spellings.values() and value is False:
+            values[name] = "no"  # Norwegian, which YAML takes for a boolean
+        elif name in _FILES and isinstance(value, str) and "://" not in value:
+            values[name] = str(path.parent / Path(value).expanduser())
+    return values
+
+
+def _read_examples(path: Path) -> list[dict[str, Any]]:
+    text = _read(path)
+    try:
+        pairs = _jsonl_pairs(text) if text.lstrip().startswith("{") else _tsv_pairs(text)
+    except (ValueError, LookupError, TypeError, AttributeError, csv.Error) as error:
+        raise InputError(
+            f"{path}: {error}. Examples are lines of a source, a tab and a translation, or JSONL "
+            "with `source` and `translation`"
+        ) from None
+    if not pairs:
+        raise InputError(f"{path} holds no examples")
+    return pairs
+
+
+def _jsonl_pairs(text: str) -> list[dict[str, Any]]:
+    """A line is a pair, or a document whose segments are."""
+    return [
+        {
+            "source": pair["source"],
+            "translation": pair.get("reference") or pair.get("target") or pair["translation"],
+            "source_lang": row.get("source_lang"),
+            "target_lang": row.get("target_lang"),
+        }
+        for row in (json.loads(line) for line in text.split("\n") if line.strip())
+        for pair in row.get("segments", [row])
+    ]
+
+
+def _tsv_pairs(text: str) -> list[dict[str, Any]]:
+    pairs = []
+    for number, line in enumerate(text.split("\n"), 1):
+        cells = [_unquoted(cell.strip()) for cell in line.strip().split("\t")]
+        if len(cells) == 2 and all(cells):
+            pairs.append({"source": cells[0], "translation": cells[1]})
+        elif any(cells):
+            raise ValueError(f"line {number} does not have two columns")
+    return pairs[1:] if pairs and pairs[0]["source"].casefold() == "source" else pairs
+
+
+def _unquoted(cell: str) -> str:
+    """Spreadsheets quote a cell that holds quotes, and double those; people type them bare."""
+    quoted = cell.startswith('"') and cell.endswith('"') and '""' in cell
+    return next(csv.reader(io.StringIO(cell), "excel-tab"))[0] if quoted else cell

@@ -1,0 +1,73 @@
+"""Plain text, a file a document; and line-aligned text, with an index and references beside it."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby, zip_longest
+from pathlib import PurePosixPath
+from typing import Any, BinaryIO
+
+from docmt.pipelines import layout
+from docmt.pipelines.formats.source import InputFile, Row
+from docmt.pipelines.storage import Location
+from docmt.schemas.document import Document
+from docmt.schemas.errors import InputError
+from docmt.schemas.settings import Settings
+
+_Line = tuple[str, str | None, str | None]  # a line, its row of the index, and its reference
+
+
+def read(file: InputFile, settings: Settings) -> Iterator[Row]:
+    name = PurePosixPath(file.path).stem
+    for entry, lines in groupby(_side_by_side(file, settings), lambda line: line[1]):
+        row = _document(file, lines, settings) | {"id": name}
+        if entry is not None:  # WMT's index has a domain, a tab and an id; an id alone will do
+            *domain, row["id"] = entry.split("\t")
+            row["domain"] = domain[0] if domain else None
+        yield Row(str(file), row)
+
+
+def _side_by_side(file: InputFile, settings: Settings) -> Iterator[_Line]:
+    names = (settings.documents, settings.reference)
+    files = [file, *(InputFile(Location.of(name), name) for name in names if name)]
+    counts = [0] * len(files)
+    for lines in zip_longest(*(each.lines(settings.encoding) for each in files)):
+        counts = [count + (line is not None) for count, line in zip(counts, lines, strict=True)]
+        if None not in lines:
+            entry = lines[1].strip() if settings.documents else None
+            yield lines[0], entry, lines[-1].strip() if settings.reference else None
+    if len(set(counts)) > 1:
+        found = ", ".join(f"{each} has {count}" for each, count in zip(files, counts, strict=True))
+        raise InputError(f"line-aligned files must have as many lines as each other: {found}")
+    if not counts[0]:
+        yield "", None, None  # an empty file is a document too, so that it has an output
+
+
+def _document(file: InputFile, lines: Iterable[_Line], settings: Settings) -> dict[str, Any]:
+    sources, references, size = [], [], 0
+    for source, _, reference in lines:
+        size = file.check_size(size + len(source))
+        sources.append(source)
+        references.append(reference)
+    text = "".join(sources)
+    if not settings.line_aligned:
+        return {"text": text}
+    segments = [
+        {"source": text[start:end], "reference": reference, "span": {"start": start, "end": end}}
+        for (start, end), reference in zip(layout.line_ranges(text), references, strict=False)
+    ]
+    return {"text": text, "segments": segments}
+
+
+def write(documents: Iterable[Document], file: BinaryIO) -> None:
+    """Raw text in its own layout; a document of given segments as a line for each."""
+    line_open = False
+    for document in documents:
+        if document.laid_out:
+            text = layout.translated_text(document)
+        else:
+            shown = (
+                s.source if s.translation is None else s.translation for s in document.segments
+            )
+            text = "".join(layout.one_line(line) + "\n" for line in shown)
+        if text:
+            file.write(("\n" * line_open + text).encode())
+            line_open = not text.endswith("\n")

@@ -1,0 +1,87 @@
+"""Turns a row of input into a document that is ready to translate."""
+
+from typing import Any
+
+from docmt.actors.translator.strategies import strategy
+from docmt.pipelines import layout
+from docmt.schemas.document import Document, Outcome, Segment, Span, Status
+from docmt.schemas.errors import InputError
+from docmt.schemas.languages import base, script
+from docmt.schemas.settings import Settings
+
+_OWN = (Status.OK, Status.FLAGGED, Status.COPIED)
+
+
+def admit(row: Any, settings: Settings, where: str) -> Document:
+    """Raises `ValueError` for a row that is no document, and `InputError` if the settings clash."""
+    if not isinstance(row, dict):
+        raise ValueError("a document is a JSON object with `segments` or `text`")
+    if settings.source_lang:
+        row = row | {"source_lang": settings.source_lang}
+    document = Document.model_validate(row)
+    if document.laid_out and document.segments and not layout.matches_text(document):
+        raise ValueError("`text` and `segments` disagree; remove the one that is out of date")
+    if settings.retranslate:
+        _discard_translations(document)
+    _settle_languages(document, settings, where)
+    if not document.segments and document.text and document.text.strip():
+        _cut(document, document.text, settings)
+    _settle_statuses(document.segments)
+    if settings.context_side == "reference" and any(
+        segment.reference is None and segment.source.strip() for segment in document.segments
+    ):
+        raise InputError(f"{where}: --context-side reference needs a reference for every segment")
+    return document
+
+
+def _discard_translations(document: Document) -> None:
+    if document.laid_out:
+        document.translation = None
+    for segment in document.segments:
+        segment.take(Outcome())
+        segment.edits = []
+
+
+def _settle_languages(document: Document, settings: Settings, where: str) -> None:
+    given, wanted = document.target_lang, settings.target_lang
+    if given and wanted and (base(given), script(given)) != (base(wanted), script(wanted)):
+        translated = document.translation or any(s.translation for s in document.segments)
+        if translated or any(segment.reference for segment in document.segments):
+            raise InputError(
+                f"{where}: it has {'translations' if translated else 'references'} in {given}, "
+                f"but --to is {wanted}; remove them{' with --retranslate' if translated else ''}, "
+                "or leave out --to"
+            )
+    document.target_lang = wanted or given
+    if not (document.segments or (document.text or "").strip()):
+        return
+    languages = {"--from": document.source_lang, "--to": document.target_lang}
+    if missing := [option for option, language in languages.items() if not language]:
+        raise InputError(f"{where}: the languages are not named; give {' and '.join(missing)}")
+    if document.source_lang == document.target_lang:
+        raise InputError(f"{where}: source and target are both {document.source_lang}")
+
+
+def _cut(document: Document, text: str, settings: Settings) -> None:
+    if document.translation:  # from outside, so nothing says how it lines up with the text
+        span = Span(start=0, end=len(text))
+        document.segments = [Segment(source=text, span=span, translation=document.translation)]
+    else:
+        unit = settings.unit or ("sentence" if strategy(settings).picks_sentences else "paragraph")
+        document.segments = layout.cut(text, document.pair, unit == "sentence", settings.reflow)
+
+
+def _settle_statuses(segments: list[Segment]) -> None:
+    """docmt's own translations keep their status, others are `kept`, and blank ones are none."""
+    covered = 0
+    for segment in segments:
+        covered = max(0, covered - 1)
+        if (segment.translation or "").strip():
+            covered = segment.covers or 0
+            if segment.status not in (*_OWN, Status.KEPT):
+                segment.flags = [] if segment.status is Status.FAILED else segment.flags
+                segment.status = Status.KEPT
+        elif covered:
+            segment.translation, segment.status = "", segment.status or Status.KEPT
+        elif segment.translation is not None or segment.status:
+            segment.take(Outcome())

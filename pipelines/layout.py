@@ -1,0 +1,104 @@
+"""Raw text: cutting it into segments, and putting their translations back in their places."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from docmt.actors.language.scripts import sentence_gap
+from docmt.actors.language.splitting import Range, trim
+from docmt.actors.translator.passage import Passage, rebuild
+from docmt.schemas.document import Document, Segment, Span
+from docmt.schemas.languages import Pair
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")  # only a line feed ends a line
+_OPENS_A_BLOCK = re.compile(r"[-*+•#>|]+\s|\d{1,3}[.)]\s|[-=*_]{3}")
+_ENDS_A_BLOCK = re.compile(r"#+\s|[-=*_]{3}")
+
+
+def line_ranges(text: str) -> Iterator[Range]:
+    """Each line without the white space around it."""
+    return (trim(text, *line.span()) for line in _LINE.finditer(text))
+
+
+def cut(text: str, pair: Pair, by_sentence: bool, reflow: bool) -> list[Segment]:
+    """A segment for each paragraph, or for each of its sentences."""
+    segments = []
+    for number, (start, end) in enumerate(_paragraphs(text, reflow)):
+        paragraph = text[start:end]
+        whole = [(0, len(paragraph))]
+        # A line break in a wrapped paragraph must not pass for the end of a sentence.
+        flat = paragraph.replace("\r", " ").replace("\n", " ")
+        for a, b in Passage(flat, pair).sentences() if by_sentence else whole:
+            lines = map(str.strip, paragraph[a:b].split("\n"))
+            segments.append(
+                Segment(
+                    source=sentence_gap(pair.source).join(lines),
+                    span=Span(start=start + a, end=start + b),
+                    paragraph=number if by_sentence else None,
+                )
+            )
+    return segments
+
+
+def _paragraphs(text: str, reflow: bool) -> list[Range]:
+    paragraphs: list[Range] = []
+    runs_on = False
+    for start, end in line_ranges(text):
+        if runs_on and start < end and not _OPENS_A_BLOCK.match(text, start):
+            paragraphs[-1] = (paragraphs[-1][0], end)
+        elif start < end:
+            paragraphs.append((start, end))
+        runs_on = reflow and start < end and not _ENDS_A_BLOCK.match(text, start)
+    return paragraphs
+
+
+def looks_hard_wrapped(text: str) -> bool:
+    """Many lines of a usual width stop inside a sentence, which the next line continues."""
+    lines = [line.strip() for line in text[:100_000].split("\n")]
+    broken = sum(
+        40 <= len(line) <= 120 and line[-1] not in '.!?:…"”»' and following[:1].islower()
+        for line, following in pairwise(lines)
+    )
+    return broken >= max(2, sum(map(bool, lines)) / 4)
+
+
+def matches_text(document: Document) -> bool:
+    """The segments are still what `text` says, and leave none of it out."""
+    text, done = document.text or "", 0
+    for segment in document.segments:
+        assert segment.span
+        start, end = segment.span.start, segment.span.end
+        if start < done or text[done:start].strip():
+            return False
+        if "".join(text[start:end].split()) != "".join(segment.source.split()):
+            return False
+        done = end
+    return not text[done:].strip()
+
+
+def one_line(text: str) -> str:
+    return " ".join(filter(None, map(str.strip, re.split(r"[\r\n]", text))))
+
+
+def translated_text(document: Document) -> str:
+    """`text` with its segments translated. One that failed keeps its source."""
+    text = document.text or ""
+    parts, translations = [], []
+    for segment in document.segments:
+        assert segment.span
+        parts.append((segment.span.start, segment.span.end))
+        if segment.translation is None or segment.translation == segment.source:
+            translations.append(text[segment.span.start : segment.span.end])
+        else:
+            keeps_lines = "\n" in segment.source
+            translations.append(
+                segment.translation if keeps_lines else one_line(segment.translation)
+            )
+    return rebuild(text, parts, translations, document.pair) if parts else text
+
+
+def finish(document: Document) -> Document:
+    """Give a document that came as raw text its `translation`."""
+    if document.laid_out:
+        document.translation = translated_text(document)
+    return document

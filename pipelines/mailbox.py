@@ -1,0 +1,50 @@
+"""Carries what a dataflow cannot: progress, unfinished work and errors, from replicas to driver."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from docmt.schemas.errors import DocmtError
+from docmt.schemas.run import Draft
+from docmt.schemas.usage import Usage
+
+
+@dataclass
+class Mail:
+    usage: Usage = field(default_factory=Usage)
+    drafts: list[Draft] = field(default_factory=list)
+    error: DocmtError | None = None
+    began: float | None = None
+    """When a replica took up its first documents, by the driver's machine's clock."""
+
+
+class Mailbox:
+    """Lives on the driver's machine, so that it outlasts any replica."""
+
+    def __init__(self) -> None:
+        self._usage: dict[str, Usage] = {}
+        self._drafts: dict[str, list[Draft]] = defaultdict(list)
+        self._unread: list[Draft] = []
+        self._error: DocmtError | None = None
+        self._began: float | None = None
+
+    async def post(self, replica: str, usage: Usage, drafts: list[Draft]) -> None:
+        self._usage[replica] = usage
+        self._unread += drafts
+        for draft in drafts:
+            self._drafts[draft.key].append(draft)
+
+    async def post_error(self, error: DocmtError) -> None:
+        self._error = self._error or error
+
+    async def recall(self, keys: list[str]) -> dict[str, list[Draft]]:
+        """What a replica that died had done of these documents."""
+        self._began = self._began or time.time()
+        return {key: self._drafts[key] for key in keys if key in self._drafts}
+
+    async def collect(self, finished: Iterable[str]) -> Mail:
+        for key in finished:
+            self._drafts.pop(key, None)
+        drafts, self._unread = [d for d in self._unread if d.key in self._drafts], []
+        return Mail(sum(self._usage.values(), Usage()), drafts, self._error, self._began)

@@ -1,0 +1,50 @@
+"""Progress on stderr: a bar in a terminal or notebook, and a line every half minute in a log."""
+
+import logging
+import sys
+import time
+from collections import deque
+
+from tqdm import tqdm
+
+from docmt.schemas.usage import Usage
+
+log = logging.getLogger(__name__)
+
+_BAR = "{percentage:3.0f}%|{bar}| {n:,}/{total:,} segments{postfix}"
+_LOG_EVERY = _RECENT = 30  # seconds
+
+
+class Progress:
+    def __init__(self, segments: int) -> None:
+        self._total = segments
+        watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+        self._bar = tqdm(total=segments, bar_format=_BAR, leave=False, disable=not watched)
+        self._samples: deque[tuple[float, int, int]] = deque()
+        self._logged_at = time.monotonic()
+
+    def show(self, usage: Usage) -> None:
+        now, done = time.monotonic(), min(usage.segments, self._total)
+        self._samples.append((now, done, usage.output_tokens))
+        # Keep a sample from before the latest change, however slow the engine is.
+        while (
+            len(self._samples) > 2
+            and now - self._samples[1][0] > _RECENT
+            and self._samples[1][1] < done
+        ):
+            self._samples.popleft()
+        then, done_then, tokens_then = self._samples[0]
+        pace = "starting"
+        if done > done_then:
+            speed = (usage.output_tokens - tokens_then) / (now - then)
+            left = tqdm.format_interval((self._total - done) * (now - then) / (done - done_then))
+            pace = f"{speed:,.0f} tokens/s, {left} left"
+        if not self._bar.disable:
+            self._bar.n = done
+            self._bar.set_postfix_str(pace)
+        elif now - self._logged_at > _LOG_EVERY:
+            self._logged_at = now
+            log.info("%s of %s segments, %s", f"{done:,}", f"{self._total:,}", pace)
+
+    def close(self) -> None:
+        self._bar.close()

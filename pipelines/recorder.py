@@ -1,0 +1,49 @@
+"""Saves work as it arrives: finished documents as parts, and the rest to the journal."""
+
+import time
+
+import pyarrow as pa
+
+from docmt.pipelines.run_folder import RunFolder, read_journal
+from docmt.schemas.run import Draft
+
+SAVE_EVERY = 15  # seconds
+_LARGEST_PART = 16 << 20  # bytes in memory
+
+
+class Recorder:
+    def __init__(self, run: RunFolder) -> None:
+        self._run = run
+        self._tables: list[pa.Table] = []
+        self._size = 0
+        self._drafts: list[Draft] = []
+        self._journals = [(file, {d.key for d in read_journal(file)}) for file in run.journals()]
+        self._saved_at = time.monotonic()
+
+    def add_documents(self, table: pa.Table) -> None:
+        self._tables.append(table)
+        self._size += table.nbytes
+
+    def add_drafts(self, drafts: list[Draft]) -> None:
+        self._drafts += drafts
+
+    def save_if_due(self) -> None:
+        if self._size > _LARGEST_PART or time.monotonic() - self._saved_at > SAVE_EVERY:
+            self.save()
+
+    def save(self) -> None:
+        self._saved_at = time.monotonic()
+        self._run.check_writer()
+        stored: set[str] = set()
+        if self._tables:
+            table = pa.concat_tables(self._tables)
+            self._run.add_part(table)
+            self._tables, self._size, stored = [], 0, set(table["key"].to_pylist())
+        if drafts := [draft for draft in self._drafts if draft.key not in stored]:
+            self._journals.append((self._run.add_journal(drafts), {d.key for d in drafts}))
+        self._drafts = []
+        for file, keys in self._journals:
+            keys -= stored
+            if not keys:
+                file.delete()
+        self._journals = [(file, keys) for file, keys in self._journals if keys]

@@ -1,0 +1,167 @@
+"""A run: reads the input, resumes what is in the run folder, translates the rest, and tidies up."""
+
+import logging
+import sqlite3
+import time
+from collections.abc import Collection
+from contextlib import closing, suppress
+from importlib.metadata import version
+from queue import Empty
+
+from docmt.actors.translator.engines import choose_model, engine_class
+from docmt.actors.translator.models.card import ModelCard
+from docmt.actors.translator.planner import Planner
+from docmt.pipelines import layout, resume
+from docmt.pipelines.backlog import Backlog, Work
+from docmt.pipelines.corpus import Corpus
+from docmt.pipelines.pool import Flow, Pool
+from docmt.pipelines.progress import Progress
+from docmt.pipelines.recorder import Recorder
+from docmt.pipelines.run_folder import RunFolder
+from docmt.schemas import arrow
+from docmt.schemas.document import Status
+from docmt.schemas.errors import DocmtError, InputError
+from docmt.schemas.languages import Pair
+from docmt.schemas.run import Manifest, Summary
+from docmt.schemas.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_TICK = 0.25  # seconds between looks at the mailbox
+
+
+def checked_planner(card: ModelCard, settings: Settings, pairs: Collection[Pair]) -> Planner:
+    """Raises `InputError` unless the model can serve these settings and pairs. Loads no weights."""
+    planner = Planner(card, settings, engine_class(card.engine).load_vocabulary(card))
+    for pair in sorted(pairs):
+        planner.opening(pair)
+    return planner
+
+
+def translate_corpus(
+    corpus: Corpus, run: RunFolder, settings: Settings, pool: Pool, start_over: bool = False
+) -> Summary:
+    """Other settings than the folder's are refused, or with `start_over`, void its work."""
+    try:
+        with run.lock() as scratch, closing(Backlog(scratch / ".backlog.sqlite")) as backlog:
+            return _Attempt(corpus, run, settings, pool, backlog).finish(start_over)
+    except sqlite3.OperationalError as error:
+        raise DocmtError(f"the input cannot be queued for {run}: {error}") from error
+
+
+class _Attempt:
+    def __init__(
+        self, corpus: Corpus, run: RunFolder, settings: Settings, pool: Pool, backlog: Backlog
+    ) -> None:
+        self._corpus, self._run, self._settings = corpus, run, settings
+        self._pool, self._backlog = pool, backlog
+        self._summary = Summary()
+        self._lap_began = time.time()
+
+    def finish(self, start_over: bool) -> Summary:
+        run, backlog, summary = self._run, self._backlog, self._summary
+        backlog.fill(self._corpus)
+        summary.unreadable_rows, summary.problems = (
+            self._corpus.unreadable_count,
+            self._corpus.unreadable,
+        )
+        self._lap("reading")
+        card = planner = None
+        if backlog.pairs:
+            card = choose_model(self._settings, backlog.pairs, self._pool.has_gpu)
+            planner = checked_planner(card, self._settings, backlog.pairs)
+        manifest = self._open(card, start_over)
+        resume.recover(run, backlog, self._settings)
+        work, recorder = backlog.seal(), Recorder(run)
+        for table in arrow.to_tables(map(layout.finish, backlog.complete()), characters=1_000_000):
+            recorder.add_documents(table)
+            recorder.save_if_due()
+        if card and planner and work.documents:
+            log.info(
+                "Translating %s segments in %s of %s documents: %s on %s, strategy %s.",
+                *(f"{count:,}" for count in (work.segments, work.documents, len(backlog))),
+                *(card.name, card.engine, planner.strategy),
+            )
+            with self._pool.translate(backlog.path, work, card, self._settings) as flow:
+                self._follow(flow, work, recorder)
+        recorder.save()
+        statuses, flags = resume.compact(run, backlog)
+        run.clear_journal()
+        summary.documents, summary.finished = len(backlog), True
+        summary.segments = {status: statuses[status] for status in Status}
+        summary.flags = dict(flags.most_common(20))
+        self._lap("finishing")
+        run.write_manifest(manifest.model_copy(update={"summary": summary}))
+        return summary
+
+    def _open(self, card: ModelCard | None, start_over: bool) -> Manifest:
+        run, earlier = self._run, self._run.read_manifest()
+        deciding = resume.deciding_settings(self._settings, card)
+        if earlier and (run.parts() or run.journals() or run.removed()):
+            if card is None:
+                deciding = earlier.settings
+            elif earlier.settings["engine"] and (
+                changes := resume.differences(earlier.settings, deciding)
+            ):
+                if not start_over:
+                    raise InputError(
+                        f"{run} was begun with other settings: {'; '.join(changes)}. "
+                        "Give the same again, or choose another folder with -o"
+                    )
+                log.info("Starting over, since %s.", "; ".join(changes))
+                run.clear()
+        manifest = Manifest(
+            docmt_version=version("docmt"),
+            settings=deciding,
+            writer=run.writer,
+            is_tree=self._corpus.is_tree,
+            formats=sorted({format_ for _, format_ in self._corpus.files}),
+            empty_files=self._corpus.empty_files,
+            summary=Summary(documents=len(self._backlog)),
+        )
+        run.write_manifest(manifest)
+        return manifest
+
+    def _follow(self, flow: Flow, work: Work, recorder: Recorder) -> None:
+        """Save and show the pool's work until it ends, in whatever way."""
+        with closing(Progress(work.segments)) as progress:
+            try:
+                ended = False
+                while not ended:
+                    ended = self._tick(flow, recorder, progress, _TICK)
+                    recorder.save_if_due()
+            except BaseException as stop:
+                with suppress(Exception):
+                    self._tick(flow, recorder, progress, 0)
+                with suppress(Exception):
+                    recorder.save()
+                if self._run.lasting:
+                    stop.add_note("Finished work is saved; the same command goes on from there.")
+                raise
+        self._lap("translating")
+
+    def _tick(self, flow: Flow, recorder: Recorder, progress: Progress, seconds: float) -> bool:
+        deadline, finished = time.monotonic() + seconds, []
+        ended, error = False, None
+        with suppress(Empty):
+            while not ended and time.monotonic() < deadline + _TICK:
+                block = flow.blocks.get(timeout=max(0, deadline - time.monotonic()))
+                if block is None or isinstance(block, Exception):
+                    ended, error = True, block
+                else:
+                    recorder.add_documents(block)
+                    finished += block["key"].to_pylist()
+        mail = flow.collect(finished)
+        recorder.add_drafts(mail.drafts)
+        if error := mail.error or error:
+            raise error
+        self._summary.usage = mail.usage
+        if mail.began:
+            if "starting" not in self._summary.seconds:
+                self._lap("starting", mail.began)
+            progress.show(mail.usage)
+        return ended
+
+    def _lap(self, name: str, at: float | None = None) -> None:
+        now = at or time.time()
+        self._summary.seconds[name], self._lap_began = round(now - self._lap_began, 3), now

@@ -1,0 +1,94 @@
+"""Documents in memory, translated in this process by a model that stays loaded."""
+
+import asyncio
+from collections.abc import Iterable
+from concurrent.futures import wait
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from docmt.actors.translator.engines import choose_model
+from docmt.actors.translator.translator import Translator
+from docmt.pipelines import layout
+from docmt.pipelines.event_loop import EventLoop
+from docmt.pipelines.intake import admit
+from docmt.pipelines.progress import Progress
+from docmt.pipelines.run import checked_planner
+from docmt.schemas.document import Document
+from docmt.schemas.errors import InputError, explain
+from docmt.schemas.languages import Pair
+from docmt.schemas.settings import Settings
+from docmt.schemas.usage import Usage
+
+_MOST_OPEN = 8192  # documents that exist as tasks at a time
+
+
+def admit_all(items: Iterable[Any], settings: Settings) -> list[Document]:
+    """Copies of the items as documents. A string is raw text."""
+    documents = []
+    for number, item in enumerate(items):
+        row = {"text": item} if isinstance(item, str) else item
+        try:
+            row = row.model_dump() if isinstance(row, Document) else row
+            documents.append(admit(row, settings, f"document {number}").model_copy(deep=True))
+        except ValueError as error:
+            raise InputError(f"document {number}: {explain(error)}") from None
+    return documents
+
+
+class Session:
+    """Loads its model at the first documents, whose languages may decide which."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._loop = EventLoop()
+        self._translator: Translator | None = None
+
+    @property
+    def usage(self) -> Usage:
+        return replace(self._translator.usage) if self._translator else Usage()
+
+    def translate(self, documents: list[Document]) -> list[Document]:
+        """In place."""
+        if open_ := [d for d in documents if not all(segment.done for segment in d.segments)]:
+            translator = self._loop.run(self._load({document.pair for document in open_}))
+            before = self.usage.segments
+            total = sum(not segment.done for document in open_ for segment in document.segments)
+            work = self._loop.start(_translate_all(translator, open_))
+            try:
+                with closing(Progress(total)) as progress:
+                    while wait([work], timeout=0.25).not_done:
+                        progress.show(replace(self.usage, segments=self.usage.segments - before))
+                work.result()
+            finally:
+                work.cancel()
+        return [layout.finish(document) for document in documents]
+
+    async def _load(self, pairs: set[Pair]) -> Translator:
+        if self._translator is None:
+            card = choose_model(self._settings, pairs)
+            checked_planner(card, self._settings, pairs)
+            self._translator = Translator(card, self._settings)
+        for pair in pairs:
+            self._translator.planner.opening(pair)
+        return self._translator
+
+    def close(self) -> None:
+        if self._translator:
+            self._loop.run(self._translator.close())
+        self._loop.close()
+
+
+async def _translate_all(translator: Translator, documents: list[Document]) -> None:
+    longest_first = iter(sorted(documents, key=lambda d: -sum(len(s.source) for s in d.segments)))
+
+    async def work() -> None:
+        for document in longest_first:
+            await translator.translate(document)
+
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            for _ in range(min(len(documents), _MOST_OPEN)):
+                tasks.create_task(work())
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None

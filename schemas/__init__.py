@@ -1,0 +1,1 @@
+"""What flows through docmt: documents, their Arrow form, settings and language codes."""

@@ -1,0 +1,31 @@
+"""The errors that users see. Each message names the cause and the way out."""
+
+from pydantic import ValidationError
+
+
+class DocmtError(Exception):
+    """A fault that stops a command."""
+
+    exit_status = 1
+
+
+class InputError(DocmtError):
+    """Bad input or settings, found before any model loads."""
+
+    exit_status = 2
+
+
+class EngineError(DocmtError):
+    """The engine cannot serve any request: it is dead, down or refuses the key."""
+
+
+def explain(error: ValueError) -> str:
+    """The first few problems of a validation, on one line and without the offending values."""
+    if not isinstance(error, ValidationError):
+        return str(error)
+    problems = []
+    for problem in error.errors()[:3]:
+        place = ".".join(map(str, problem["loc"]))
+        message = problem["msg"].removeprefix("Value error, ")
+        problems.append(f"{place}: {message}" if place else message)
+    return "; ".join(problems)

@@ -1,0 +1,55 @@
+"""What is recorded of a run: `run.json`, and the segments of documents that are under way."""
+
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, Field
+
+from docmt.schemas.document import Status
+from docmt.schemas.usage import Usage
+
+FORMAT_VERSION = 1
+
+
+class Draft(NamedTuple):
+    """One translated segment of a document that is not stored yet."""
+
+    key: str
+    digest: str
+    segment: int
+    outcome: str
+    """An `Outcome`, as JSON."""
+
+
+class Summary(BaseModel):
+    """How a run stands. Usage and seconds are those of the last attempt."""
+
+    documents: int = 0
+    segments: dict[Status, int] = Field(default_factory=lambda: dict.fromkeys(Status, 0))
+    flags: dict[str, int] = Field(default_factory=dict)
+    """The commonest flags, with their counts."""
+    unreadable_rows: int = 0
+    problems: list[str] = Field(default_factory=list)
+    """The first hundred unreadable rows, each with its place and cause."""
+    usage: Usage = Field(default_factory=Usage)
+    seconds: dict[str, float] = Field(default_factory=dict)
+    """Spent on reading, starting, translating and finishing."""
+    finished: bool = False
+
+    @property
+    def flawless(self) -> bool:
+        return self.finished and not self.segments[Status.FAILED] and not self.unreadable_rows
+
+
+class Manifest(BaseModel):
+    format_version: int = FORMAT_VERSION
+    docmt_version: str
+    settings: dict[str, Any]
+    """Those that decide the translation, with the model, its revision and the engine resolved."""
+    writer: str
+    """Names the attempt that may write to the folder."""
+    is_tree: bool
+    """The input was a folder or several files, so an export is a folder too."""
+    formats: list[str]
+    empty_files: dict[str, str]
+    """Input files without a document, with their formats, so that an export has them too."""
+    summary: Summary = Field(default_factory=Summary)

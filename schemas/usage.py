@@ -1,0 +1,16 @@
+"""Counts of the work that a translator has done."""
+
+from dataclasses import astuple, dataclass
+
+
+@dataclass(slots=True)
+class Usage:
+    segments: int = 0
+    requests: int = 0
+    retries: int = 0
+    prompt_tokens: int = 0
+    cached_tokens: int = 0
+    output_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
