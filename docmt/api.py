@@ -59,7 +59,7 @@ class Translator:
 
 
 @overload
-def translate(source: Source, **options: Any) -> Document: ...  # type: ignore[overload-overlap]
+def translate(source: Source, **options: Any) -> Document: ...
 @overload
 def translate(source: Iterable[Source] | os.PathLike[str], **options: Any) -> list[Document]: ...
 def translate(source: Any, **options: Any) -> Document | list[Document]:

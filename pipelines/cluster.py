@@ -15,9 +15,11 @@ _EMBEDDED = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, this means: listen on loopback only
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
     "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),  # without one, Ray writes its own to ~/.ray
 }
+# Ray's core prints an error about lost arguments for every restartable actor of Ray Data.
+_QUIET_CORE = {"RAY_BACKEND_LOG_LEVEL": "fatal"}
 _QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
-_TOKEN = secrets.token_hex(32)  # Ray reads it once a process; without it, Ray writes one to ~/.ray
 
 
 @contextmanager
@@ -30,12 +32,12 @@ def connected() -> Iterator[None]:
         )
     embedded = address in ("", "local")
     with ExitStack() as stack:
-        if embedded and not _has_session():
+        if not _has_session():
             # Ray reads these on import, and the processes that it starts inherit them.
-            stack.enter_context(mock.patch.dict(os.environ, _EMBEDDED, RAY_AUTH_TOKEN=_TOKEN))
-        import ray
+            variables = _QUIET_CORE | dict(os.environ) | (_EMBEDDED if embedded else {})
+            stack.enter_context(mock.patch.dict(os.environ, variables))
+            import ray
 
-        if not ray.is_initialized():
             stack.callback(ray.shutdown)
             _start() if embedded else _join(address)
         yield

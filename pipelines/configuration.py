@@ -27,8 +27,8 @@ def load_settings(config: str | Path | None = None, **options: Any) -> Settings:
         text = _read(Path(path))
         whole = {"system": "", "user": text.rstrip("\n")}
         values["template"] = _mapping(text, path) if path.endswith((".yaml", ".yml")) else whole
-    if isinstance(text := values.get("engine_args"), str):
-        values["engine_args"] = _mapping(text, "--engine-args")
+    if isinstance(arguments := values.get("engine_args"), str):
+        values["engine_args"] = _mapping(arguments, "--engine-args")
     try:
         return Settings(**values)
     except ValueError as error:

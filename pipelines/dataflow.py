@@ -3,6 +3,7 @@
 import logging
 import os
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -76,7 +77,10 @@ def translating(
     if placement.cpus:
         settings = settings.model_copy(update={"threads": placement.cpus})
 
-    with DataContext.current(_context(size, in_flight * placement.replicas, placement)):
+    with (
+        DataContext.current(_context(size, placement)),
+        warnings.catch_warnings(action="ignore"),
+    ):  # max_restarts has no named parameter yet
         dataset = ray.data.read_datasource(
             _BacklogSource(backlog, size // 4),
             override_num_blocks=1,
@@ -108,7 +112,7 @@ def translating(
         ray.kill(mailbox)
 
 
-def _context(size: int, blocks: int, placement: Placement) -> DataContext:
+def _context(size: int, placement: Placement) -> DataContext:
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     context = DataContext.get_current().copy()
     context.enable_progress_bars = context.print_on_execution_start = False

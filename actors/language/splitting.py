@@ -11,7 +11,12 @@ from docmt.schemas.languages import base
 Range = tuple[int, int]
 
 _STRETCH = 4000  # characters given to the splitter at once, whose time grows faster than its input
-_WEAKER_BOUNDARIES = [regex.compile(p) for p in (r"[;:,，、；：]\s+|[，、；：]", r"\s+", r"\X")]
+_WEAKER_BOUNDARIES = [
+    regex.compile(r"[.!?]\s+|[。！？]"),  # the splitter leaves quotations whole
+    regex.compile(r"[;:,]\s+|[，、；：]"),
+    regex.compile(r"\s+"),
+    regex.compile(r"\X"),
+]
 
 
 def trim(text: str, start: int, end: int) -> Range:

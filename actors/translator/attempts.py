@@ -29,6 +29,12 @@ class Attempt:
     with_context: bool = True
     temperature: float = 0
     beam: int | None = None
+    lossy: bool = False
+    """Show characters outside the vocabulary as they are, and forbid the unknown token."""
+
+    @property
+    def hides_unknown(self) -> bool:
+        return bool(self.marker) and not self.lossy
 
 
 RAW = [Attempt()]
@@ -40,7 +46,7 @@ CHAT = [
 SENTENCE = [
     Attempt(protection.MARKERS[0]),
     Attempt(protection.MARKERS[1], beam=4),
-    Attempt(protection.MARKERS[2], temperature=0.7, beam=1),
+    Attempt(protection.MARKERS[2], beam=2, lossy=True),
 ]
 
 
@@ -59,6 +65,7 @@ class Asker:
         self._planner = planner
         self._chat = engine.card.chat
         self._admission = admission
+        self._unknown = engine.vocabulary.unknown
         self._settings = engine.settings
         self.attempts = RAW if not self._settings.checks else CHAT if self._chat else SENTENCE
         self.usage = Usage()
@@ -71,14 +78,17 @@ class Asker:
         for attempt in attempts or self.attempts:
             self.usage.retries += verdict.rejection is not None or attempts is not None
             try:
-                candidate = await self.ask(passage, thread, attempt, max_tokens, unwritable)
+                candidate = await self.ask(
+                    passage, thread, attempt, max_tokens, unwritable or attempt.lossy
+                )
             except Declined as cause:
                 verdict = Verdict("", str(cause))
                 continue
             verdict = self.judge(candidate)
             if verdict.rejection is None:
-                doubts = (*verdict.doubts, checks.UNWRITABLE) if unwritable else verdict.doubts
-                return replace(verdict, doubts=doubts)
+                if unwritable or (not attempt.hides_unknown and self._unknown(passage.text)):
+                    return replace(verdict, doubts=(*verdict.doubts, checks.UNWRITABLE))
+                return verdict
             unwritable |= verdict.rejection == checks.UNWRITABLE and not self._chat
             if candidate.cut_off and not checks.completeness.too_long(candidate):
                 max_tokens = 4 * max_tokens + 1024  # a costly script, or a model that thinks first
@@ -109,8 +119,8 @@ class Asker:
         """One reply, unchecked. Context that does not fit is shed; the passage never is."""
         masked = protection.Masked(passage.text, {})
         if attempt.marker:
-            hidden = [*passage.protected, *self._engine.vocabulary.unknown(passage.text)]
-            masked = protection.mask(passage.text, hidden, attempt.marker)
+            unknown = self._unknown(passage.text) if attempt.hides_unknown else []
+            masked = protection.mask(passage.text, [*passage.protected, *unknown], attempt.marker)
         context = thread.context if attempt.with_context else Context(thread.context.examples)
         while True:
             request = Request(

@@ -62,7 +62,8 @@ class Passage:
 def rebuild(text: str, parts: Sequence[Range], translations: Sequence[str], pair: Pair) -> str:
     """Replace parts of a text. What lies between them stays, spaced as the target language is."""
     theirs, ours = map(sentence_gap, pair)
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for (start, end), translation in zip(parts, translations, strict=True):
         gap = text[done:start]
         pieces += [ours if pieces and gap == theirs else gap, translation]

@@ -109,25 +109,18 @@ class Turns:
             if not protection.has_letters(protection.without(passage.text, hidden)):
                 return Verdict("", "written in characters outside the vocabulary")
         verdict = await self._asker.insist(passage, thread, attempts)
-        if not self._planner.settings.checks:
-            return (
-                replace(verdict, doubts=(*verdict.doubts, checks.UNWRITABLE))
-                if unknown
-                else verdict
-            )
         if attempts or not verdict.rejection:
             return verdict
 
         # The last resort is to ask for less at once.
+        parts, doubts = passage.sentences(), []
         if hidden and verdict.rejection == checks.PROTECTED_TEXT_CHANGED:
             around = (trim(passage.text, *gap) for gap in protection.between(passage.text, hidden))
             parts, doubts = (
                 [(a, b) for a, b in around if a < b],
-                ("translated around protected text",),
+                ["translated around protected text"],
             )
-        elif len(parts := passage.sentences()) > 1:
-            doubts = ()
-        else:
+        elif len(parts) == 1:
             return verdict
         once = [replace(self._asker.attempts[0], marker=protection.MARKERS[0], remind=True)]
         verdicts = await self._in_order(passage, parts, thread, once)

@@ -47,7 +47,7 @@ class Batcher:
         if known := self._replies.get(job):
             self._replies.move_to_end(job)
             return replace(await asyncio.shield(known), prompt_tokens=0, output_tokens=0)
-        future = asyncio.get_running_loop().create_future()
+        future: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
         self._waiting.append((job, future))
         if len(self._running) < self._workers:
             self._running.add(asyncio.create_task(self._work()))
@@ -65,7 +65,7 @@ class Batcher:
                 self._form_batches()
             elif batch := [entry for entry in self._batches.popleft() if not entry[1].done()]:
                 await self._run(batch)
-        self._running.discard(asyncio.current_task())  # type: ignore[arg-type]
+        self._running.discard(asyncio.current_task())
 
     async def _let_requests_arrive(self) -> None:
         seen = 0

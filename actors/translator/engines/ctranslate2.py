@@ -29,7 +29,7 @@ class CTranslate2Engine(Engine):
     vocabulary: ChatVocabulary | SentenceVocabulary
 
     def __init__(self, card: ModelCard, settings: Settings) -> None:
-        _allow_avx512()
+        allow_avx512()
         import ctranslate2
 
         super().__init__(card, settings)
@@ -151,7 +151,7 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _allow_avx512() -> None:
+def allow_avx512() -> None:
     """CTranslate2 has AVX-512 kernels, but uses them only when told to."""
     cpus = Path("/proc/cpuinfo")
     if cpus.exists() and {"avx512f", "avx512cd", "avx512vl", "avx512dq", "avx512bw"} <= set(

@@ -78,7 +78,7 @@ class OpenAIEngine(Engine):
         harmless = [message | {"content": "Hello"} for message in request.messages[:2]]
         if harmless[-1]["role"] == "assistant":
             harmless.pop()
-        probe = self._body(Request(harmless, request.pair, 16, request.beam), 16)  # type: ignore[arg-type]
+        probe = self._body(Request(harmless, request.pair, 16, request.beam), 16)
         try:
             await self._endpoint.call("chat/completions", probe, _read_reply, attempts=2)
         except HttpFault:

@@ -1,0 +1,26 @@
+"""python -m benchmarks [NAME...] [--corpus FILE]"""
+
+import argparse
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+NAMES = ["startup", "sentences", "simulated", "memory", "conversations"]
+
+parser = argparse.ArgumentParser()
+parser.add_argument("names", nargs="*", default=NAMES, help=", ".join(NAMES))
+parser.add_argument(
+    "--corpus",
+    type=Path,
+    default=Path(__file__).parents[2] / "shared/data/ted/en-de.jsonl",
+    help="English to German JSONL with references and a thousand sentences or so",
+)
+arguments = parser.parse_args()
+for name in arguments.names:
+    benchmark = import_module(f"benchmarks.{name}")
+    print(f"\n## {benchmark.__doc__.splitlines()[0]}", flush=True)
+    if getattr(benchmark, "NEEDS_CORPUS", False) and not arguments.corpus.exists():
+        print("Skipped: name a corpus, as in make bench ARGS='--corpus ted.jsonl'")
+        continue
+    with TemporaryDirectory() as scratch:
+        benchmark.run(arguments.corpus.resolve(), Path(scratch))

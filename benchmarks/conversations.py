@@ -1,0 +1,66 @@
+"""Real vLLM (its CPU build, SmolLM2-135M), source-primed, in output tokens a second"""
+
+import json
+
+from benchmarks.harness import ROOT, docmt, judge, python, read_documents, show, write_documents
+from tests.vllm.cpu_build import ARGUMENTS, ENVIRONMENT, MODEL
+
+NEEDS_CORPUS = True
+
+
+def excerpts(corpus, count, length):
+    """Documents of consecutive sentences. No source occurs twice, so each has one reply length."""
+    unique = {s["source"].strip(): s for d in read_documents(corpus) for s in d["segments"]}
+    segments = [segment | {"source": source} for source, segment in unique.items()]
+    return [{"segments": segments[n * length : (n + 1) * length]} for n in range(count)]
+
+
+def run(corpus, scratch):
+    def measure(name, path, arguments, peer=None):
+        options = {"interpreter": ROOT / ".venv-vllm/bin/python", "BENCHMARK_CORPUS": str(path)}
+        options |= ENVIRONMENT | {"VLLM_CPU_KVCACHE_SPACE": "3"}
+        if peer:
+            result = python(
+                "benchmarks.peers.conversations", path, json.dumps(arguments), peer, **options
+            )
+        else:
+            result = docmt(
+                *("translate", path, "-o", scratch / "out.jsonl", "--from", "en", "--to", "de"),
+                *("--model", MODEL, "--engine", "benchmarks.fixed_length_engine:FixedLength"),
+                *("--strategy", "source-primed", "--no-checks", "--context-length", "4096"),
+                *("--engine-args", json.dumps(arguments)),
+                **options,
+            )
+        usage = result["usage"]
+        speed = usage["output_tokens"] / result["work"]
+        cached = usage["cached_tokens"] / usage["prompt_tokens"]
+        start = result["wall"] - result["work"]
+        show(
+            name, f"{speed:.1f}", f"{cached:.0%} of prompts cached; start-up and exit {start:.0f} s"
+        )
+        return speed, cached, result
+
+    print("  The cache has room for all: 96 documents of 6 sentences.")
+    documents = excerpts(corpus, 96, 6)
+    path = write_documents(scratch / "all.jsonl", documents)
+    sample = write_documents(scratch / "sample.jsonl", documents[::12])
+    serial, *_ = measure("one request at a time (every 12th document)", sample, ARGUMENTS, "serial")
+    flood, *_ = measure("asyncio loop, all in flight", path, ARGUMENTS, "flood")
+    ours, *_ = measure("docmt translate", path, ARGUMENTS)
+    judge("docmt / one at a time", ours / serial, least=8)
+    judge("docmt / asyncio loop", ours / flood, least=0.9)
+
+    print("  The documents need 3 times the cache: 24 documents of 16 sentences.")
+    path = write_documents(scratch / "long.jsonl", excerpts(corpus, 24, 16))
+    need = python(
+        "benchmarks.peers.conversations",
+        path,
+        "{}",
+        "size",
+        interpreter=ROOT / ".venv-vllm/bin/python",
+    )
+    small = ARGUMENTS | {"num_gpu_blocks_override": need["tokens"] // 3 // ARGUMENTS["block_size"]}
+    flood, *_ = measure("asyncio loop, all in flight", path, small, "flood")
+    ours, cached, _ = measure("docmt translate", path, small)
+    judge("docmt / asyncio loop", ours / flood, least=2)
+    judge("share of docmt's prompt tokens cached", cached, least=0.8)

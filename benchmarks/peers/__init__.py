@@ -1,0 +1,1 @@
+"""What people would write without docmt. Each prints its result as JSON."""
