@@ -41,6 +41,8 @@ class Work(NamedTuple):
     documents: int
     segments: int
     characters: int
+    longest: int
+    """The characters of the longest document."""
 
 
 class Backlog:
@@ -127,8 +129,8 @@ class Backlog:
             "CREATE INDEX pending ON documents (weight DESC) WHERE NOT stored AND segments > 0"
         )
         totals = self._db.execute(
-            "SELECT count(*), total(segments), total(weight) FROM documents "
-            "WHERE NOT stored AND segments > 0"
+            "SELECT count(*), total(segments), total(weight), ifnull(max(weight), 0) "
+            "FROM documents WHERE NOT stored AND segments > 0"
         )
         return Work(*map(int, totals.fetchone()))
 

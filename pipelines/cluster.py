@@ -17,8 +17,6 @@ _EMBEDDED = {
     "RAY_AUTH_MODE": "token",
     "RAY_AUTH_TOKEN": secrets.token_hex(32),  # without one, Ray writes its own to ~/.ray
 }
-# Ray's core prints an error about lost arguments for every restartable actor of Ray Data.
-_QUIET_CORE = {"RAY_BACKEND_LOG_LEVEL": "fatal"}
 _QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
 
 
@@ -34,8 +32,7 @@ def connected() -> Iterator[None]:
     with ExitStack() as stack:
         if not _has_session():
             # Ray reads these on import, and the processes that it starts inherit them.
-            variables = _QUIET_CORE | dict(os.environ) | (_EMBEDDED if embedded else {})
-            stack.enter_context(mock.patch.dict(os.environ, variables))
+            stack.enter_context(mock.patch.dict(os.environ, _EMBEDDED if embedded else {}))
             import ray
 
             stack.callback(ray.shutdown)

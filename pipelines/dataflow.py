@@ -4,9 +4,9 @@ import logging
 import os
 import threading
 import warnings
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from queue import Queue
 from typing import Any, cast
@@ -19,10 +19,11 @@ from ray.data.block import BlockMetadata
 
 from docmt.actors.translator.models.card import ModelCard
 from docmt.pipelines.backlog import Work, read_pending
+from docmt.pipelines.garbage import collect_garbage_rarely
 from docmt.pipelines.mailbox import Mailbox
 from docmt.pipelines.placement import Placement
 from docmt.pipelines.pool import Flow
-from docmt.pipelines.replica import Replica, block_size, blocks_in_flight
+from docmt.pipelines.replica import Replica, block_plan
 from docmt.schemas.errors import DocmtError
 from docmt.schemas.settings import Settings
 
@@ -31,9 +32,24 @@ _RESTARTS = 5  # of one replica; unbounded, a document that crashes it would be 
 
 
 class _BacklogSource(Datasource):  # type: ignore[misc]
-    def __init__(self, path: Path, characters: int) -> None:
+    """Reads only so many tables ahead of the replicas.
+
+    Ray would read on until its object store is full, and it keeps small blocks in the driver's
+    own memory.
+    """
+
+    def __init__(self, path: Path, characters: int, ahead: int, mailbox: Any) -> None:
         super().__init__()
-        self._read = partial(read_pending, path, characters)
+        self._path, self._characters, self._ahead, self._mailbox = path, characters, ahead, mailbox
+
+    def _read(self) -> Iterator[pa.Table]:
+        collect_garbage_rarely()
+        sent, taken = deque([0], maxlen=self._ahead), 0
+        for table in read_pending(self._path, self._characters):
+            if taken < sent[0]:
+                taken = ray.get(self._mailbox.wait_until_taken.remote(sent[0]))
+            sent.append(sent[-1] + len(table))
+            yield table
 
     def estimate_inmemory_data_size(self) -> None:
         return None
@@ -55,6 +71,7 @@ class TranslatorActor:
     def __init__(
         self, card: ModelCard, settings: Settings, mailbox: Any, keys: dict[str, SecretStr]
     ) -> None:
+        collect_garbage_rarely()
         os.environ.update({name: key.get_secret_value() for name, key in keys.items()})
         try:
             self._replica = Replica(card, settings, cast(Mailbox, _RemoteMailbox(mailbox)))
@@ -71,18 +88,17 @@ def translating(
     backlog: Path, work: Work, card: ModelCard, settings: Settings, placement: Placement
 ) -> Iterator[Flow]:
     here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
-    mailbox = ray.remote(Mailbox).options(num_cpus=0, label_selector=here).remote()
-    size, in_flight = block_size(work.characters, placement.replicas), blocks_in_flight(settings)
+    mailbox = _start_mailbox(here)
+    size, in_flight = block_plan(work, placement.replicas, settings)
     keys = {name: SecretStr(os.environ[name]) for name in _KEYS if name in os.environ}
     if placement.cpus:
         settings = settings.model_copy(update={"threads": placement.cpus})
 
-    with (
-        DataContext.current(_context(size, placement)),
-        warnings.catch_warnings(action="ignore"),
-    ):  # max_restarts has no named parameter yet
+    source = _BacklogSource(backlog, size // 2, 128 * placement.replicas, mailbox)
+    # Ray warns that `max_restarts` is an unnamed argument, but has no named one for it yet.
+    with DataContext.current(_context(size, placement)), warnings.catch_warnings(action="ignore"):
         dataset = ray.data.read_datasource(
-            _BacklogSource(backlog, size // 4),
+            source,
             override_num_blocks=1,
             num_cpus=0,
             label_selector=here,
@@ -110,6 +126,28 @@ def translating(
         if executor := dataset._current_executor:  # stops the actors, if the run is cut short
             executor.shutdown(force=True)
         ray.kill(mailbox)
+
+
+def _start_mailbox(node: dict[str, str]) -> Any:
+    """Also spends, unheard, an error that Ray's core prints once a process.
+
+    It says that an actor cannot restart if its arguments are lost. Ray Data's actors set it off,
+    though Ray Data keeps theirs.
+    """
+
+    class MailboxActor(Mailbox):
+        def __init__(self, argument: None) -> None:
+            super().__init__()
+
+    actor = ray.remote(MailboxActor).options(num_cpus=0, label_selector=node, max_restarts=1)
+    stderr, silence = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    try:
+        os.dup2(silence, 2)
+        return actor.remote(ray.put(None))
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
+        os.close(silence)
 
 
 def _context(size: int, placement: Placement) -> DataContext:

@@ -14,7 +14,7 @@ from docmt.pipelines.backlog import Work, read_pending
 from docmt.pipelines.event_loop import EventLoop
 from docmt.pipelines.mailbox import Mail, Mailbox
 from docmt.pipelines.pool import Flow
-from docmt.pipelines.replica import Replica, block_size, blocks_in_flight
+from docmt.pipelines.replica import Replica, block_plan
 from docmt.schemas.settings import Settings
 
 
@@ -40,10 +40,9 @@ class LocalPool:
             replica = loop.run(load())
             cleanup.callback(lambda: loop.run(replica.close()))
             flow = Flow(Queue(), lambda finished: loop.run(collect(finished)))
-            blocks = read_pending(backlog, block_size(work.characters, 1))
-            cleanup.callback(
-                loop.start(_feed(replica, blocks, blocks_in_flight(settings), flow)).cancel
-            )
+            size, in_flight = block_plan(work, 1, settings)
+            feeding = loop.start(_feed(replica, read_pending(backlog, size), in_flight, flow))
+            cleanup.callback(feeding.cancel)
             yield flow
 
 

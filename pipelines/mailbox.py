@@ -1,5 +1,6 @@
 """Carries what a dataflow cannot: progress, unfinished work and errors, from replicas to driver."""
 
+import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Iterable
@@ -28,6 +29,8 @@ class Mailbox:
         self._unread: list[Draft] = []
         self._error: DocmtError | None = None
         self._began: float | None = None
+        self._taken = 0
+        self._more_taken = asyncio.Event()
 
     async def post(self, replica: str, usage: Usage, drafts: list[Draft]) -> None:
         self._usage[replica] = usage
@@ -38,10 +41,18 @@ class Mailbox:
     async def post_error(self, error: DocmtError) -> None:
         self._error = self._error or error
 
-    async def recall(self, keys: list[str]) -> dict[str, list[Draft]]:
-        """What a replica that died had done of these documents."""
+    async def take_up(self, keys: list[str]) -> dict[str, list[Draft]]:
+        """A replica takes up these documents: what had one that died done of them?"""
+        self._taken += len(keys)
+        self._more_taken.set()
         self._began = self._began or time.time()
         return {key: self._drafts[key] for key in keys if key in self._drafts}
+
+    async def wait_until_taken(self, documents: int) -> int:
+        while self._taken < documents:
+            self._more_taken.clear()
+            await self._more_taken.wait()
+        return self._taken
 
     async def collect(self, finished: Iterable[str]) -> Mail:
         for key in finished:

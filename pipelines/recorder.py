@@ -8,7 +8,7 @@ from docmt.pipelines.run_folder import RunFolder, read_journal
 from docmt.schemas.run import Draft
 
 SAVE_EVERY = 15  # seconds
-_LARGEST_PART = 16 << 20  # bytes in memory
+_LARGEST_PART = 8 << 20  # bytes in memory
 
 
 class Recorder:

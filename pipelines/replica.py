@@ -12,6 +12,7 @@ import pyarrow as pa
 from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.translator import Translator
 from docmt.pipelines import layout
+from docmt.pipelines.backlog import Work
 from docmt.pipelines.mailbox import Mailbox
 from docmt.pipelines.resume import apply_drafts
 from docmt.schemas import arrow
@@ -25,14 +26,15 @@ _DRAFT_AFTER = 2  # seconds; a block that is done sooner is saved whole, and nee
 _OUTCOME = set(Outcome.model_fields)
 
 
-def blocks_in_flight(settings: Settings) -> int:
-    """Enough to fill the engine even if each block is one document with one turn at a time."""
-    return max(256, 2 * (settings.concurrency or 0))
+def block_plan(work: Work, replicas: int, settings: Settings) -> tuple[int, int]:
+    """The characters in a block, and how many blocks a replica works on at once.
 
-
-def block_size(characters: int, replicas: int) -> int:
-    """In characters. Small blocks spread a small corpus evenly; large ones spare the driver."""
-    return min(max(characters // (64 * replicas), 2000), 32_000)
+    Small blocks spread a small corpus evenly, and large ones spare the driver. A replica needs
+    enough of them to fill its engine even if each document has just one turn at a time.
+    """
+    size = min(max(work.characters // (64 * replicas), 2000), 32_000)
+    documents = max(256, settings.concurrency or 0)
+    return size, max(48, documents // max(1, size // (2 * work.longest + 1)))
 
 
 @dataclass(eq=False)
@@ -52,7 +54,7 @@ class Replica:
     async def __call__(self, table: pa.Table) -> pa.Table:
         self._poster = self._poster or asyncio.create_task(self._keep_posting())
         documents = arrow.from_table(table)
-        recalled = await self._mailbox.recall(table["key"].to_pylist())
+        recalled = await self._mailbox.take_up(table["key"].to_pylist())
         self._blocks.add(block := _Block())
         try:
             async with asyncio.TaskGroup() as tasks:

@@ -9,6 +9,7 @@ import click
 
 from docmt.cli import report
 from docmt.cli.options import SettingsCommand
+from docmt.pipelines.garbage import collect_garbage_rarely
 
 _inputs = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 _json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON on stdout.")
@@ -82,6 +83,7 @@ def export(run: str, output: str | None, as_json: bool) -> None:
 
 
 def main() -> None:
+    collect_garbage_rarely()
     handler = logging.StreamHandler()
     log = logging.getLogger("docmt")
     log.addHandler(handler)
