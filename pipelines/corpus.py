@@ -39,7 +39,7 @@ class Corpus:
         settings: Settings,
         output: Location | None = None,
     ) -> None:
-        """`output` is left out of the input, should it lie in one of its folders."""
+        """An `output` folder is left out of the input, should it lie inside."""
         self._settings = settings
         self._output = output
         self.is_tree = len(inputs) > 1
@@ -63,8 +63,9 @@ class Corpus:
             yield (file := InputFile(location, location.name)), self._format(file)
             return
         self.is_tree, skipped, taken = True, [], 0
+        holds_output = self._output and location.holds(self._output) and self._output.identity
         for each in location.files(recursive=True):
-            if self._output and location.holds(self._output) and self._output.holds(each):
+            if holds_output and each.identity.startswith(f"{holds_output}/"):
                 continue
             if format_ := self._settings.format or format_by_suffix(each.name):
                 taken += 1

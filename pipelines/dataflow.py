@@ -3,7 +3,6 @@
 import logging
 import os
 import threading
-import warnings
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -95,14 +94,13 @@ def translating(
         settings = settings.model_copy(update={"threads": placement.cpus})
 
     source = _BacklogSource(backlog, size // 2, 128 * placement.replicas, mailbox)
-    # Ray warns that `max_restarts` is an unnamed argument, but has no named one for it yet.
-    with DataContext.current(_context(size, placement)), warnings.catch_warnings(action="ignore"):
+    with DataContext.current(_context(size, placement)):
         dataset = ray.data.read_datasource(
             source,
             override_num_blocks=1,
             num_cpus=0,
             label_selector=here,
-        ).map_batches(
+        ).map_batches_internal(  # `map_batches` refuses whole blocks to a pool with GPUs
             TranslatorActor,
             fn_constructor_args=(card, settings, mailbox, keys),
             batch_size=None,

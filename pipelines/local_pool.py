@@ -12,7 +12,7 @@ from docmt.actors.translator.engines import has_local_gpu
 from docmt.actors.translator.models.card import ModelCard
 from docmt.pipelines.backlog import Work, read_pending
 from docmt.pipelines.event_loop import EventLoop
-from docmt.pipelines.mailbox import Mail, Mailbox
+from docmt.pipelines.mailbox import Mailbox
 from docmt.pipelines.pool import Flow
 from docmt.pipelines.replica import Replica, block_plan
 from docmt.schemas.settings import Settings
@@ -30,16 +30,16 @@ class LocalPool:
         async def load() -> Replica:  # on the loop: vLLM binds itself to the one that is running
             return Replica(card, settings, mailbox)
 
-        async def collect(finished: list[str]) -> Mail:
-            await replica.post()
-            return await mailbox.collect(finished)
-
         with ExitStack() as cleanup:
             loop = EventLoop()
             cleanup.callback(loop.close)
             replica = loop.run(load())
             cleanup.callback(lambda: loop.run(replica.close()))
-            flow = Flow(Queue(), lambda finished: loop.run(collect(finished)))
+            flow = Flow(
+                Queue(),
+                collect=lambda finished: loop.run(mailbox.collect(finished)),
+                hurry=lambda: loop.run(replica.post(everything=True)),
+            )
             size, in_flight = block_plan(work, 1, settings)
             feeding = loop.start(_feed(replica, read_pending(backlog, size), in_flight, flow))
             cleanup.callback(feeding.cancel)

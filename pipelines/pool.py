@@ -23,6 +23,8 @@ class Flow:
     """Finished blocks; then None, or the error that ended the flow."""
     collect: Callable[[list[str]], Mail]
     """The mailbox's `collect`."""
+    hurry: Callable[[], None] = lambda: None
+    """Has all finished segments posted now, where that can be done."""
 
 
 class Pool(Protocol):

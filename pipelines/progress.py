@@ -1,6 +1,7 @@
 """Progress on stderr: a bar in a terminal or notebook, and a line every half minute in a log."""
 
 import logging
+import shutil
 import sys
 import time
 from collections import deque
@@ -19,7 +20,15 @@ class Progress:
     def __init__(self, segments: int) -> None:
         self._total = segments
         watched = sys.stderr.isatty() or "ipykernel" in sys.modules
-        self._bar = tqdm(total=segments, bar_format=_BAR, leave=False, disable=not watched)
+        columns, rows = shutil.get_terminal_size()  # tqdm shows nothing where the size is unset
+        self._bar = tqdm(
+            total=segments,
+            bar_format=_BAR,
+            leave=False,
+            disable=not watched,
+            ncols=columns,
+            nrows=rows,
+        )
         self._samples: deque[tuple[float, int, int]] = deque()
         self._logged_at = time.monotonic()
 

@@ -132,6 +132,7 @@ class _Attempt:
                     recorder.save_if_due()
             except BaseException as stop:
                 with suppress(Exception):
+                    flow.hurry()
                     self._tick(flow, recorder, progress, 0)
                 with suppress(Exception):
                     recorder.save()

@@ -26,7 +26,8 @@ def normalise(name: str) -> str:
 
     name = name.strip()
     if langcodes.tag_is_valid(name) and _parse(name).language:
-        return langcodes.standardize_tag(name, macro=True)
+        # NLLB writes kor_Hang for what CLDR, and all other models, call plain ko.
+        return langcodes.standardize_tag(name, macro=True).replace("-Hang", "")
     found = _named(name)
     # langcodes skips a last word that it does not know, which would lose a region or a script.
     if found is None or found == _named(name.rpartition(" ")[0]):
@@ -61,8 +62,7 @@ def english_name(tag: str) -> str:
 @lru_cache(maxsize=1024)
 def script(tag: str) -> str:
     """The ISO 15924 code of the script that the tag names or implies."""
-    code = _parse(tag).maximize().script or "Zyyy"
-    return "Kore" if code == "Hang" else code  # models write kor_Hang where CLDR says ko-Kore
+    return _parse(tag).maximize().script or "Zyyy"
 
 
 def closest(tag: str, offered: Iterable[str]) -> str | None:
@@ -71,8 +71,8 @@ def closest(tag: str, offered: Iterable[str]) -> str | None:
 
     codes: dict[str, str] = {}
     for code in sorted(offered, key=len):
-        if langcodes.tag_is_valid(code):
-            codes.setdefault(langcodes.standardize_tag(code, macro=True), code)
+        if langcodes.tag_is_valid(code) and _parse(code).language:
+            codes.setdefault(normalise(code), code)
     alike = [known for known in codes if script(known) == script(tag)]
     best, _ = langcodes.closest_match(tag, alike, max_distance=_MOST_DISTANT_VARIETY)
     return codes.get(best)

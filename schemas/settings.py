@@ -26,7 +26,8 @@ def _with_slots(*required: str) -> AfterValidator:
     allowed = {"source_lang", "target_lang", *required}
 
     def check(template: str) -> str:
-        used = {name for _, name, _, _ in Formatter().parse(template) if name is not None}
+        slots = (slot for _, *slot in Formatter().parse(template) if slot[0] is not None)
+        used = {"".join(filter(None, slot)) for slot in slots}  # with any format that follows
         if not set(required) <= used <= allowed:
             needs = "".join(f"needs {{{name}}}, " for name in required)
             raise ValueError(

@@ -16,6 +16,7 @@ _UNICODE_SCRIPTS = {
     "Kore": ("Hangul", "Han"),
 }
 _NO_SPACE_BETWEEN_SENTENCES = {"Hans", "Hant", "Jpan"}
+_FULL_STOPS = {"Hans": "。", "Hant": "。", "Jpan": "。", "Deva": "।", "Beng": "।", "Thai": ""}
 
 # Roughly how many Latin letters one character says as much as.
 _DENSITY = [
@@ -55,6 +56,10 @@ def expected_length(source: str, pair: Pair) -> float:
 def sentence_gap(language: str) -> str:
     """What stands between two sentences of a paragraph."""
     return "" if script(language) in _NO_SPACE_BETWEEN_SENTENCES else " "
+
+
+def full_stop(language: str) -> str:
+    return _FULL_STOPS.get(script(language), ".")
 
 
 @lru_cache(maxsize=256)

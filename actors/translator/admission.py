@@ -40,6 +40,11 @@ class Admission:
     def reserved(self) -> float:
         return self._tokens(self._prompt, self._source)
 
+    @property
+    def overbooked(self) -> bool:
+        """Replies have turned out longer, or the cache smaller, than was thought."""
+        return self.active > 1 and self.reserved > 1.1 * self.capacity
+
     @asynccontextmanager
     async def room_for(self, need: Need, rank: int) -> AsyncIterator[None]:
         """Lower ranks go first, so that a document once begun is not kept waiting by later ones."""
@@ -88,6 +93,7 @@ class _CapacitySearch:
         self._admission = admission
         self._shortest_hit = math.inf
         self._hits: list[bool] = []
+        self._settling = 0
         self._gave_up = False
 
     def observe(self, expected: int, cached: int) -> None:
@@ -96,8 +102,9 @@ class _CapacitySearch:
         # Hosted servers cache no short prompts, and some servers cache nothing at all.
         if self._gave_up or expected < self._shortest_hit:
             return
-        if admission.reserved > admission.capacity and admission.active > 1:
-            return  # the last step has not taken effect yet
+        if self._settling:  # these turns lost their prefixes before the last step
+            self._settling -= 1
+            return
         self._hits.append(cached >= 0.75 * expected)
         if len(self._hits) < max(8, admission.active):
             return
@@ -106,5 +113,6 @@ class _CapacitySearch:
             admission.capacity = min(admission.capacity * 1.03, 1e12)
         elif share < 0.7 and admission.active > 1:
             admission.capacity = admission.reserved * (0.5 if share < 0.2 else 0.8)
+            self._settling = admission.active
         elif share < 0.7:  # even one conversation alone misses, so holding back gains nothing
             admission.capacity, self._gave_up = math.inf, True

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from docmt.actors.language.scripts import full_stop
 from docmt.actors.translator import checks, protection
 from docmt.actors.translator.admission import Admission
 from docmt.actors.translator.checks import Verdict
@@ -31,6 +32,8 @@ class Attempt:
     beam: int | None = None
     lossy: bool = False
     """Show characters outside the vocabulary as they are, and forbid the unknown token."""
+    without_full_stop: bool = False
+    """So small a change is often enough to shake a sentence-level model out of a hallucination."""
 
     @property
     def hides_unknown(self) -> bool:
@@ -46,7 +49,7 @@ CHAT = [
 SENTENCE = [
     Attempt(protection.MARKERS[0]),
     Attempt(protection.MARKERS[1], beam=4),
-    Attempt(protection.MARKERS[2], beam=2, lossy=True),
+    Attempt(protection.MARKERS[2], beam=2, lossy=True, without_full_stop=True),
 ]
 
 
@@ -121,10 +124,11 @@ class Asker:
         if attempt.marker:
             unknown = self._unknown(passage.text) if attempt.hides_unknown else []
             masked = protection.mask(passage.text, [*passage.protected, *unknown], attempt.marker)
+        shown = masked.text.removesuffix(".") if attempt.without_full_stop else masked.text
         context = thread.context if attempt.with_context else Context(thread.context.examples)
         while True:
             request = Request(
-                self._planner.messages(masked.text, passage.pair, context, attempt.remind),
+                self._planner.messages(shown, passage.pair, context, attempt.remind),
                 passage.pair,
                 max_tokens,
                 attempt.beam or self._settings.beam,
@@ -141,6 +145,8 @@ class Asker:
                 context = lighter
         self._count(reply, passage, thread if context is thread.context else None)
         text = rearm(reply.text) if self._chat else reply.text
+        if shown != masked.text and text[-1:].isalnum():
+            text += full_stop(passage.pair.target)
         restored = masked.restore(text)
         if restored is None and not self._chat:  # a chat model may have written the original
             raise Declined(checks.PROTECTED_TEXT_CHANGED)

@@ -41,7 +41,7 @@ _KINDS = {
 _SIGNS = regex.compile(r"[`@<&{%$\[]|://|[wW]{3}\.")  # each kind has one of these
 _LETTER = regex.compile(r"\p{L}(?<!\p{Emoji})")
 
-MARKERS = ("[X{}]", "[{}]", "ZX{}")
+MARKERS = ("[X{}]", "[{}]", "Z{}X")
 """What stands in for protected text. A model that loses one style often keeps another."""
 
 
@@ -96,7 +96,7 @@ class Masked:
         if not self.originals:
             return reply
         spaced = (" ?".join(map(regex.escape, marker)) for marker in self.originals)
-        markers = regex.compile(rf"(?:{'|'.join(spaced)})(?!(?<=\d)\d)")
+        markers = regex.compile("|".join(spaced))
         if sorted(m.replace(" ", "") for m in markers.findall(reply)) != sorted(self.originals):
             return None
         return markers.sub(lambda found: self.originals[found[0].replace(" ", "")], reply)

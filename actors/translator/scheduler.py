@@ -1,6 +1,7 @@
 """Runs a document's plan. Every turn starts the moment the translations that it shows exist."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable, Sequence
 
 from docmt.actors.translator.admission import Admission
@@ -50,14 +51,18 @@ class Scheduler:
             if not (script.segments[index].done or script.segments[index].status):
                 await self._awaited.setdefault(index, asyncio.Event()).wait()
         need = self._planner.need(conversation, script.passages)
-        async with self._admission.room_for(need, self._rank):
-            if script.shows_references and len(conversation.turns) > 1:
-                await self._all_at_once(conversation)
-                return
-            thread = Thread(script.opening(conversation))
-            for turn in conversation.turns:
-                await self._take(turn, thread, conversation)
-                thread.context = script.after(thread.context, turn)
+        turns, context = deque(conversation.turns), None
+        while turns:
+            async with self._admission.room_for(need, self._rank):
+                if script.shows_references and len(turns) > 1:
+                    await self._all_at_once(conversation)
+                    return
+                thread = Thread(context or script.opening(conversation))
+                while turns:
+                    await self._take(turn := turns.popleft(), thread, conversation)
+                    context = thread.context = script.after(thread.context, turn)
+                    if self._admission.overbooked:
+                        break  # better that one conversation loses its prefix than all of them
 
     async def _all_at_once(self, conversation: Conversation) -> None:
         context = self._script.opening(conversation)

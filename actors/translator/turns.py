@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
-from docmt.actors.language.splitting import Range, trim
+from docmt.actors.language.splitting import Range, halve_until, trim
 from docmt.actors.translator import checks, protection
 from docmt.actors.translator.attempts import Asker, Attempt, Thread
 from docmt.actors.translator.checks import Verdict
@@ -120,6 +120,9 @@ class Turns:
                 [(a, b) for a, b in around if a < b],
                 ["translated around protected text"],
             )
+        elif len(parts) == 1 and not self._planner.card.chat and passage.text.count(" ") > 8:
+            halves = halve_until(passage.text, parts[0], lambda part: part != passage.text, hidden)
+            parts, doubts = list(halves), ["translated in halves"]
         elif len(parts) == 1:
             return verdict
         once = [replace(self._asker.attempts[0], marker=protection.MARKERS[0], remind=True)]

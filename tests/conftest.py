@@ -1,0 +1,107 @@
+import os
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import docmt
+from tests.fakes import ENGINE, FakeEngine, FakeServer
+from tests.samples import EN_DE, ROOT, T5
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    max_examples=100,
+    database=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def engine(monkeypatch):
+    """Set its `script` to choose the replies, and read its `requests`."""
+    monkeypatch.setattr(FakeEngine, "requests", [])
+    monkeypatch.setattr(FakeEngine, "script", None)
+    return FakeEngine
+
+
+@pytest.fixture
+def translate(engine):
+    return partial(docmt.translate, engine=ENGINE, **EN_DE)
+
+
+@pytest.fixture
+def translate_files(engine):
+    return partial(docmt.translate_files, engine=ENGINE, **EN_DE)
+
+
+@pytest.fixture
+def server():
+    server = FakeServer()
+    yield server
+    server.close()
+
+
+@pytest.fixture(scope="session")
+def t5():
+    """The real model, downloaded and converted."""
+    with docmt.Translator(model=T5, **EN_DE) as translator:
+        translator.translate("Hello.")
+        yield translator
+
+
+@pytest.fixture
+def environment(tmp_path_factory):
+    """For child processes. Where its bootstrap file exists, Ray never looks for a cloud."""
+    home = tmp_path_factory.mktemp("home")
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
+    return (
+        {"HF_HOME": str(cache / "huggingface")}
+        | inherited
+        | {"HOME": str(home), "PYTHONPATH": str(ROOT)}
+    )
+
+
+@pytest.fixture
+def start(environment, tmp_path):
+    """Starts `docmt ARGUMENTS` in the test's folder. Whatever is left running is killed."""
+    started = []
+
+    def start(*arguments, **variables):
+        process = subprocess.Popen(
+            [sys.executable, "-m", "docmt", *map(str, arguments)],
+            cwd=tmp_path,
+            env=environment | {name: str(value) for name, value in variables.items()},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+        started.append(process)
+        return process
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture
+def command(start):
+    """Runs `docmt ARGUMENTS` to its end, and checks its exit status."""
+
+    def command(*arguments, status=0, stdin=b"", **variables):
+        process = start(*arguments, **variables)
+        stdout, stderr = process.communicate(stdin, timeout=300)
+        assert process.returncode == status, stderr.decode()
+        assert b"Traceback" not in stderr, stderr.decode()
+        return subprocess.CompletedProcess(arguments, status, stdout.decode(), stderr.decode())
+
+    return command

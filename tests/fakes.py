@@ -1,0 +1,124 @@
+"""Stand-ins for a model: a pseudo-translation, an engine, and an OpenAI-compatible server."""
+
+import asyncio
+import json
+import os
+import re
+import socket
+import zlib
+from pathlib import Path
+
+from aiohttp import web
+
+from docmt.actors.translator import protection
+from docmt.actors.translator.engines.interface import Engine, Reply
+from docmt.pipelines.event_loop import EventLoop
+
+ENGINE = "tests.fakes:FakeEngine"
+_GERMAN = {
+    size: words.split()
+    for size, words in {
+        2: "zu es er um ob ja",
+        3: "und der die das ist ein sie mit auf wir",
+        4: "sich auch noch nach wird sind aber oder",
+        5: "nicht einen durch wurde schon gegen heute",
+        6: "werden wieder können müssen wollen",
+        7: "bereits während sollten gemacht",
+        8: "zwischen vergeben gestellt zusammen",
+    }.items()
+}
+
+
+def pseudo(text):
+    """Each word becomes a German one of like length. Links, numbers and markers stay."""
+
+    def german(word):
+        choices = _GERMAN[min(max(len(word[0]), 2), 8)]
+        return choices[zlib.crc32(word[0].encode()) % len(choices)]
+
+    kept = [found.span() for found in protection.find(text)]
+    kept += [found.span() for found in re.finditer(r"\[X?\d+\]|<\u2060[^>]*>", text)]
+    kept, parts = protection.merged(text, kept), []
+    for (start, end), (a, b) in zip(protection.between(text, kept), [*kept, (0, 0)], strict=True):
+        parts += [re.sub(r"[^\W\d_]+", german, text[start:end]), text[a:b]]
+    return "".join(parts)
+
+
+def asked(messages):
+    """The text that a prompt in the default wording asks for."""
+    return re.split(r"Translate into [^:\n]+:\n", messages[-1]["content"])[-1]
+
+
+class FakeEngine(Engine):
+    """Pseudo-translates. Tests in this process set `script`; others set FAKE_* variables."""
+
+    script = None
+    requests = []  # noqa: RUF012
+
+    def __init__(self, card, settings):
+        super().__init__(card, settings)
+        self.slots = settings.concurrency or self.slots
+
+    async def generate(self, request):
+        FakeEngine.requests.append(request)
+        text = asked(request.messages)
+        self.room(sum(self.vocabulary.count(m["content"]) for m in request.messages), request)
+        await asyncio.sleep(float(os.environ.get("FAKE_DELAY", 0)))
+        if log := os.environ.get("FAKE_LOG"):
+            with Path(log).open("a") as file:
+                file.write(json.dumps({"pid": os.getpid(), "text": text}) + "\n")
+        reply = FakeEngine.script(request) if FakeEngine.script else pseudo(text)
+        reply = await reply if asyncio.iscoroutine(reply) else reply
+        return Reply(reply, output_tokens=len(reply.split())) if isinstance(reply, str) else reply
+
+
+class FakeGpuEngine(FakeEngine):
+    placement = "gpu"
+
+
+class FakeServer:
+    """`script(body)` may return a reply's text, an aiohttp response, or None for the usual."""
+
+    def __init__(self):
+        self.script = lambda body: None
+        self.models = [{"id": "fake-model"}]
+        self.bodies, self.headers = [], []
+        self.delay = self.in_flight = self.most_in_flight = 0
+        self._socket = socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}/v1"
+        self._loop = EventLoop()
+        self._loop.run(self._start())
+
+    async def _start(self):
+        app = web.Application(client_max_size=1 << 26)
+        app.router.add_get("/v1/models", self._list)
+        app.router.add_post("/v1/chat/completions", self._complete)
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+        await self._runner.setup()
+        await web.SockSite(self._runner, self._socket).start()
+
+    async def _list(self, request):
+        return web.json_response({"data": self.models})
+
+    async def _complete(self, request):
+        self.bodies.append(body := await request.json())
+        self.headers.append(request.headers)
+        self.in_flight += 1
+        self.most_in_flight = max(self.most_in_flight, self.in_flight)
+        await asyncio.sleep(self.delay)
+        self.in_flight -= 1
+        reply = self.script(body)
+        if reply == "hang up":
+            request.transport.abort()
+        if isinstance(reply, web.Response):
+            return reply
+        return completion(pseudo(asked(body["messages"])) if reply is None else reply)
+
+    def close(self):
+        self._loop.run(self._runner.cleanup())
+        self._loop.close()
+
+
+def completion(text, finish_reason="stop", **usage):
+    choice = {"message": {"role": "assistant", "content": text}, "finish_reason": finish_reason}
+    return web.json_response({"choices": [choice], "usage": usage})

@@ -1,0 +1,59 @@
+import pytest
+
+import docmt
+from docmt.actors.translator import engines
+from docmt.actors.translator.models import hub
+from docmt.actors.translator.models.card import ModelCard
+from docmt.pipelines.placement import Node, Placement, place
+from docmt.schemas.settings import Settings
+
+GPUS = [Node(cpus=0, gpus=0), Node(32, 4), Node(32, 3)]
+CPUS = [Node(cpus=0, gpus=0), Node(64, 0), Node(32, 0)]
+
+
+@pytest.mark.parametrize(
+    ("engine", "nodes", "options", "expected"),
+    [
+        ("vllm", GPUS, {}, Placement(7, gpus=1)),
+        ("vllm", GPUS, {"tensor_parallel": 2}, Placement(3, gpus=2)),
+        ("vllm", GPUS, {"replicas": 2}, Placement(2, gpus=1)),
+        ("ctranslate2", GPUS, {}, Placement(7, gpus=1)),
+        ("ctranslate2", CPUS, {}, Placement(6, cpus=16)),
+        ("ctranslate2", [Node(2, 0)], {}, Placement(1, cpus=2)),
+        ("ctranslate2", [Node(2, 0)], {"replicas": 2}, Placement(2, cpus=1)),
+        ("openai", GPUS, {}, Placement(1, beside_driver=True)),
+    ],
+)
+def test_the_pool_takes_the_whole_cluster_unless_told_otherwise(engine, nodes, options, expected):
+    assert place(nodes, ModelCard("m", 512, engine=engine), Settings(**options)) == expected
+
+
+@pytest.mark.parametrize("options", [{"tensor_parallel": 8}, {"replicas": 8}])
+def test_a_pool_that_would_wait_for_ever_is_refused(options):
+    with pytest.raises(docmt.InputError, match="the cluster has room for"):
+        place(GPUS, ModelCard("m", 512, engine="vllm"), Settings(**options))
+
+
+@pytest.mark.parametrize(
+    ("installed", "gpu", "model", "engine"),
+    [
+        (True, True, None, "vllm"),
+        (True, True, "chat", "vllm"),
+        (True, True, "t5", "ctranslate2"),
+        (True, False, "chat", "ctranslate2"),
+        (False, True, "chat", "ctranslate2"),
+    ],
+)
+def test_vllm_is_the_default_where_it_can_run(monkeypatch, installed, gpu, model, engine):
+    for module in ("engines", "engines.vllm"):
+        monkeypatch.setattr(f"docmt.actors.translator.{module}.find_spec", lambda name: installed)
+
+    def card(settings, name, pairs):
+        return ModelCard(name, 512, architecture="t5" if name == "t5" else None)
+
+    monkeypatch.setattr(hub, "describe", card)
+    chosen = engines.choose_model(Settings(model=model), [], lambda: gpu)
+    assert (chosen.engine, chosen.name) == (
+        engine,
+        model or "utter-project/EuroLLM-9B-Instruct-2512",
+    )

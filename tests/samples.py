@@ -1,0 +1,47 @@
+"""Small documents for tests, and the public data if it is there."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+T5 = "google-t5/t5-small"
+EN_DE = {"source_lang": "en", "target_lang": "de"}
+
+STORY = [
+    "The night train left Vienna twenty minutes late.",
+    "Nobody in the last carriage seemed to mind.",
+    "A woman by the window was reading a book about bees.",
+    "She lent it to the conductor when they reached the border.",
+    "He gave it back before breakfast.",
+]
+_WORDS = " ".join(STORY).lower().replace(".", "").split()
+
+
+def sentences(count, seed=0):
+    """Distinct sentences of nonsense."""
+    chance = random.Random(seed)
+    return [
+        f"Note {seed}-{n} says {' '.join(chance.choices(_WORDS, k=chance.randint(4, 12)))}."
+        for n in range(count)
+    ]
+
+
+def write_jsonl(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), "utf-8")
+    return path
+
+
+def read_jsonl(path):
+    return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line]
+
+
+def public(name):
+    """A file of the data kept beside the checkout. Without it, the test is skipped."""
+    path = ROOT.parent / "shared" / name
+    if not path.exists():
+        pytest.skip(f"needs {name}")
+    return path
