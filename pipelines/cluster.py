@@ -17,6 +17,14 @@ _EMBEDDED = {
     "RAY_AUTH_MODE": "token",
     "RAY_AUTH_TOKEN": secrets.token_hex(32),  # without one, Ray writes its own to ~/.ray
 }
+# Nobody watches an embedded Ray, and on a small machine its reports take cores from the model.
+_LEAN = {
+    "enable_metrics_collection": False,
+    "enable_worker_prestart": False,
+    "event_stats": False,
+    "raylet_report_resources_period_milliseconds": 1000,
+    "task_events_report_interval_ms": 0,
+}
 _QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
 
 
@@ -54,7 +62,13 @@ def _start() -> None:
         mock.patch("ray._private.node.Node.start_api_server"),
         mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
     ):
-        ray.init("local", include_dashboard=False, _node_ip_address="127.0.0.1", **_QUIET)
+        ray.init(
+            "local",
+            include_dashboard=False,
+            _node_ip_address="127.0.0.1",
+            _system_config=_LEAN,
+            **_QUIET,
+        )
 
 
 def _join(address: str) -> None:

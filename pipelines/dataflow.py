@@ -1,8 +1,10 @@
 """The Ray Data job: the backlog, read as a stream, through a pool of translator actors."""
 
+import asyncio
 import logging
 import os
 import threading
+import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,6 +29,7 @@ from docmt.schemas.errors import DocmtError
 from docmt.schemas.settings import Settings
 
 _KEYS = ("OPENAI_API_KEY", "HF_TOKEN")  # handed to the actors as arguments, which Ray never logs
+_GATHER = 0.3  # seconds for the first blocks to arrive, so that the first batches are full
 _RESTARTS = 5  # of one replica; unbounded, a document that crashes it would be retried for ever
 
 
@@ -72,6 +75,7 @@ class TranslatorActor:
     ) -> None:
         collect_garbage_rarely()
         os.environ.update({name: key.get_secret_value() for name, key in keys.items()})
+        self._opens_at = 0.0
         try:
             self._replica = Replica(card, settings, cast(Mailbox, _RemoteMailbox(mailbox)))
         except DocmtError as error:
@@ -79,6 +83,8 @@ class TranslatorActor:
             raise
 
     async def __call__(self, table: pa.Table) -> pa.Table:
+        self._opens_at = self._opens_at or time.monotonic() + _GATHER
+        await asyncio.sleep(self._opens_at - time.monotonic())
         return await self._replica(table)
 
 
@@ -114,7 +120,7 @@ def translating(
             num_gpus=placement.gpus,
             label_selector=here if placement.beside_driver else None,
             max_restarts=_RESTARTS,
-            max_task_retries=_RESTARTS,
+            max_task_retries=-1,  # a lost node uses up any number before Ray declares it dead
         )
     flow = Flow(Queue(64), lambda finished: ray.get(mailbox.collect.remote(finished)))
     threading.Thread(target=_drain, args=(dataset, flow), name="docmt-drain", daemon=True).start()

@@ -21,7 +21,7 @@ from docmt.schemas.errors import DocmtError
 from docmt.schemas.run import Draft
 from docmt.schemas.settings import Settings
 
-_POST_EVERY = 0.5  # seconds
+_POST_EVERY = 1  # seconds
 _DRAFT_AFTER = 2  # seconds; a block that is done sooner is saved whole, and needs no drafts
 _OUTCOME = set(Outcome.model_fields)
 

@@ -27,7 +27,7 @@ from docmt.schemas.settings import Settings
 
 log = logging.getLogger(__name__)
 
-_TICK = 0.25  # seconds between looks at the mailbox
+_TICK = 0.5  # seconds between looks at the mailbox
 
 
 def checked_planner(card: ModelCard, settings: Settings, pairs: Collection[Pair]) -> Planner:

@@ -31,7 +31,7 @@ class Attempt:
     temperature: float = 0
     beam: int | None = None
     lossy: bool = False
-    """Show characters outside the vocabulary as they are, and forbid the unknown token."""
+    """Show the model characters outside its vocabulary, and flag the result."""
     without_full_stop: bool = False
     """So small a change is often enough to shake a sentence-level model out of a hallucination."""
 
@@ -78,12 +78,12 @@ class Asker:
     ) -> Verdict:
         """The first reply that passes the checks, or else the last rejection."""
         verdict, max_tokens, unwritable = Verdict(""), self.max_tokens(passage), False
-        for attempt in attempts or self.attempts:
+        left = list(attempts or self.attempts)
+        while left:
+            attempt = left.pop(0)
             self.usage.retries += verdict.rejection is not None or attempts is not None
             try:
-                candidate = await self.ask(
-                    passage, thread, attempt, max_tokens, unwritable or attempt.lossy
-                )
+                candidate = await self.ask(passage, thread, attempt, max_tokens, unwritable)
             except Declined as cause:
                 verdict = Verdict("", str(cause))
                 continue
@@ -92,7 +92,9 @@ class Asker:
                 if unwritable or (not attempt.hides_unknown and self._unknown(passage.text)):
                     return replace(verdict, doubts=(*verdict.doubts, checks.UNWRITABLE))
                 return verdict
-            unwritable |= verdict.rejection == checks.UNWRITABLE and not self._chat
+            if verdict.rejection == checks.UNWRITABLE and not (self._chat or unwritable):
+                unwritable = True  # from here on the unknown token is forbidden
+                left.insert(0, replace(attempt, beam=attempt.beam or max(2, self._settings.beam)))
             if candidate.cut_off and not checks.completeness.too_long(candidate):
                 max_tokens = 4 * max_tokens + 1024  # a costly script, or a model that thinks first
         return verdict

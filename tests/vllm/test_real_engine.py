@@ -91,7 +91,14 @@ class TestServer:
             "--dtype bfloat16 --enforce-eager --block-size 32 --enable-prompt-tokens-details"
         )
         server = subprocess.Popen(
-            [sys.executable, "-m", "vllm.entrypoints.cli.main", "serve", MODEL, *arguments.split()],
+            [
+                sys.executable,
+                "-m",
+                "vllm.entrypoints.openai.api_server",
+                "--model",
+                MODEL,
+                *arguments.split(),
+            ],
             env=os.environ | ENVIRONMENT | QUIET,
         )
 

@@ -62,8 +62,9 @@ class Batcher:
         while self._batches or self._waiting:
             if not self._batches:
                 await self._let_requests_arrive()
+            if self._waiting and len(self._batches) <= 2 * self._workers:
                 self._form_batches()
-            elif batch := [entry for entry in self._batches.popleft() if not entry[1].done()]:
+            if self._batches and (batch := [e for e in self._batches.popleft() if not e[1].done()]):
                 await self._run(batch)
         self._running.discard(asyncio.current_task())
 
@@ -85,6 +86,8 @@ class Batcher:
                 batch = filling[job.search] = []
                 self._batches.append(batch)
             batch.append((job, future))
+        # Retries search harder and go first, so that none is left to run alone at the end.
+        self._batches = deque(sorted(self._batches, key=lambda b: b[0][0].search[:3], reverse=True))
 
     async def _run(self, batch: list[tuple[Job, asyncio.Future[Reply]]]) -> None:
         jobs = [job for job, _ in batch]
