@@ -1,24 +1,38 @@
 """Real vLLM (its CPU build, SmolLM2-135M), source-primed, in output tokens a second"""
 
 import json
+import os
+from itertools import islice
 
 from benchmarks.harness import ROOT, docmt, judge, python, read_documents, show, write_documents
 from tests.vllm.cpu_build import ARGUMENTS, ENVIRONMENT, MODEL
 
 NEEDS_CORPUS = True
+ALL_CORES = {
+    "VLLM_CPU_KVCACHE_SPACE": "3",
+    "VLLM_CPU_OMP_THREADS_BIND": "nobind",
+    "OMP_NUM_THREADS": str(len(os.sched_getaffinity(0))),
+}
 
 
-def excerpts(corpus, count, length):
-    """Documents of consecutive sentences. No source occurs twice, so each has one reply length."""
-    unique = {s["source"].strip(): s for d in read_documents(corpus) for s in d["segments"]}
-    segments = [segment | {"source": source} for source, segment in unique.items()]
-    return [{"segments": segments[n * length : (n + 1) * length]} for n in range(count)]
+def excerpts(corpus, count, length, sentences):
+    """Documents of consecutive text. No source occurs twice, so each has one reply length."""
+    unique = {
+        s["source"].strip(): s["reference"] for d in read_documents(corpus) for s in d["segments"]
+    }
+    pairs = iter(unique.items())
+
+    def segment():
+        sources, references = zip(*islice(pairs, sentences), strict=True)
+        return {"source": " ".join(sources), "reference": " ".join(references)}
+
+    return [{"segments": [segment() for _ in range(length)]} for _ in range(count)]
 
 
 def run(corpus, scratch):
     def measure(name, path, arguments, peer=None):
         options = {"interpreter": ROOT / ".venv-vllm/bin/python", "BENCHMARK_CORPUS": str(path)}
-        options |= ENVIRONMENT | {"VLLM_CPU_KVCACHE_SPACE": "3"}
+        options |= ENVIRONMENT | ALL_CORES
         if peer:
             result = python(
                 "benchmarks.peers.conversations", path, json.dumps(arguments), peer, **options
@@ -40,18 +54,18 @@ def run(corpus, scratch):
         )
         return speed, cached, result
 
-    print("  The cache has room for all: 96 documents of 6 sentences.")
-    documents = excerpts(corpus, 96, 6)
+    print("  The cache has room for all: 64 documents of 4 paragraphs of 3 sentences.")
+    documents = excerpts(corpus, 64, 4, 3)
     path = write_documents(scratch / "all.jsonl", documents)
-    sample = write_documents(scratch / "sample.jsonl", documents[::12])
-    serial, *_ = measure("one request at a time (every 12th document)", sample, ARGUMENTS, "serial")
+    sample = write_documents(scratch / "sample.jsonl", documents[::16])
+    serial, *_ = measure("one request at a time (every 16th document)", sample, ARGUMENTS, "serial")
     flood, *_ = measure("asyncio loop, all in flight", path, ARGUMENTS, "flood")
     ours, *_ = measure("docmt translate", path, ARGUMENTS)
     judge("docmt / one at a time", ours / serial, least=8)
     judge("docmt / asyncio loop", ours / flood, least=0.9)
 
-    print("  The documents need 3 times the cache: 24 documents of 16 sentences.")
-    path = write_documents(scratch / "long.jsonl", excerpts(corpus, 24, 16))
+    print("  The documents need 3 times the cache: 18 documents of 12 sentences.")
+    path = write_documents(scratch / "long.jsonl", excerpts(corpus, 18, 12, 1))
     need = python(
         "benchmarks.peers.conversations",
         path,

@@ -71,7 +71,10 @@ def export(
         raise InputError(f"-o {place} would overwrite a part of the run; choose another place")
     summary = manifest.summary
     with closing(sqlite3.connect("")) as db:  # a temporary file, for sorting in flat memory
-        stored = _gather(run, db)
+        try:
+            stored = _gather(run, db)
+        except sqlite3.OperationalError as error:
+            raise DocmtError(f"{run} cannot be sorted in TMPDIR: {error}") from error
         if summary.finished and stored != summary.documents:
             raise DocmtError(
                 f"{run} holds {stored} of its {summary.documents} documents; "

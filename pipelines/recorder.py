@@ -13,7 +13,7 @@ _LARGEST_PART = 8 << 20  # bytes in memory
 
 class Recorder:
     def __init__(self, run: RunFolder) -> None:
-        self._run = run
+        self.run = run
         self._tables: list[pa.Table] = []
         self._size = 0
         self._drafts: list[Draft] = []
@@ -33,14 +33,14 @@ class Recorder:
 
     def save(self) -> None:
         self._saved_at = time.monotonic()
-        self._run.check_writer()
+        self.run.check_writer()
         stored: set[str] = set()
         if self._tables:
             table = pa.concat_tables(self._tables)
-            self._run.add_part(table)
+            self.run.add_part(table)
             self._tables, self._size, stored = [], 0, set(table["key"].to_pylist())
         if drafts := [draft for draft in self._drafts if draft.key not in stored]:
-            self._journals.append((self._run.add_journal(drafts), {d.key for d in drafts}))
+            self._journals.append((self.run.add_journal(drafts), {d.key for d in drafts}))
         self._drafts = []
         for file, keys in self._journals:
             keys -= stored

@@ -4,18 +4,17 @@ import logging
 import sqlite3
 import time
 from collections.abc import Collection
-from contextlib import closing, suppress
+from contextlib import closing
 from importlib.metadata import version
-from queue import Empty
 
 from docmt.actors.translator.engines import choose_model, engine_class
 from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.planner import Planner
 from docmt.pipelines import layout, resume
-from docmt.pipelines.backlog import Backlog, Work
+from docmt.pipelines.backlog import Backlog
 from docmt.pipelines.corpus import Corpus
-from docmt.pipelines.pool import Flow, Pool
-from docmt.pipelines.progress import Progress
+from docmt.pipelines.following import follow
+from docmt.pipelines.pool import Pool
 from docmt.pipelines.recorder import Recorder
 from docmt.pipelines.run_folder import RunFolder
 from docmt.schemas import arrow
@@ -27,14 +26,15 @@ from docmt.schemas.settings import Settings
 
 log = logging.getLogger(__name__)
 
-_TICK = 0.5  # seconds between looks at the mailbox
-
 
 def checked_planner(card: ModelCard, settings: Settings, pairs: Collection[Pair]) -> Planner:
     """Raises `InputError` unless the model can serve these settings and pairs. Loads no weights."""
-    planner = Planner(card, settings, engine_class(card.engine).load_vocabulary(card))
-    for pair in sorted(pairs):
-        planner.opening(pair)
+    try:
+        planner = Planner(card, settings, engine_class(card.engine).load_vocabulary(card))
+        for pair in sorted(pairs):
+            planner.opening(pair)
+    except (OSError, ValueError) as error:
+        raise InputError(f"the tokenizer of {card.name} cannot be loaded: {error}") from error
     return planner
 
 
@@ -61,10 +61,8 @@ class _Attempt:
     def finish(self, start_over: bool) -> Summary:
         run, backlog, summary = self._run, self._backlog, self._summary
         backlog.fill(self._corpus)
-        summary.unreadable_rows, summary.problems = (
-            self._corpus.unreadable_count,
-            self._corpus.unreadable,
-        )
+        summary.unreadable_rows = self._corpus.unreadable_count
+        summary.problems = self._corpus.unreadable
         self._lap("reading")
         card = planner = None
         if backlog.pairs:
@@ -83,7 +81,10 @@ class _Attempt:
                 *(card.name, card.engine, planner.strategy),
             )
             with self._pool.translate(backlog.path, work, card, self._settings) as flow:
-                self._follow(flow, work, recorder)
+                mail = follow(flow, work, recorder)
+                summary.usage = mail.usage
+                self._lap("starting", mail.began)
+                self._lap("translating")
         recorder.save()
         statuses, flags = resume.compact(run, backlog)
         run.clear_journal()
@@ -97,18 +98,17 @@ class _Attempt:
     def _open(self, card: ModelCard | None, start_over: bool) -> Manifest:
         run, earlier = self._run, self._run.read_manifest()
         deciding = resume.deciding_settings(self._settings, card)
-        if earlier and (run.parts() or run.journals() or run.removed()):
-            if card is None:
-                deciding = earlier.settings
-            elif earlier.settings["engine"] and (
-                changes := resume.differences(earlier.settings, deciding)
-            ):
-                if not start_over:
-                    raise InputError(
-                        f"{run} was begun with other settings: {'; '.join(changes)}. "
-                        "Give the same again, or choose another folder with -o"
-                    )
-                log.info("Starting over, since %s.", "; ".join(changes))
+        # Settings matter only once a model has done some of the work, and is to do more.
+        if earlier and earlier.settings["engine"] and run.holds_work():
+            deciding = deciding if card else earlier.settings
+            changes = "; ".join(resume.differences(earlier.settings, deciding))
+            if changes and not start_over:
+                raise InputError(
+                    f"{run} was begun with other settings: {changes}. "
+                    "Give the same again, or choose another folder with -o"
+                )
+            if changes:
+                log.info("Starting over, since %s.", changes)
                 run.clear()
         manifest = Manifest(
             docmt_version=version("docmt"),
@@ -121,47 +121,6 @@ class _Attempt:
         )
         run.write_manifest(manifest)
         return manifest
-
-    def _follow(self, flow: Flow, work: Work, recorder: Recorder) -> None:
-        """Save and show the pool's work until it ends, in whatever way."""
-        with closing(Progress(work.segments)) as progress:
-            try:
-                ended = False
-                while not ended:
-                    ended = self._tick(flow, recorder, progress, _TICK)
-                    recorder.save_if_due()
-            except BaseException as stop:
-                with suppress(Exception):
-                    flow.hurry()
-                    self._tick(flow, recorder, progress, 0)
-                with suppress(Exception):
-                    recorder.save()
-                if self._run.lasting:
-                    stop.add_note("Finished work is saved; the same command goes on from there.")
-                raise
-        self._lap("translating")
-
-    def _tick(self, flow: Flow, recorder: Recorder, progress: Progress, seconds: float) -> bool:
-        deadline, finished = time.monotonic() + seconds, []
-        ended, error = False, None
-        with suppress(Empty):
-            while not ended and time.monotonic() < deadline + _TICK:
-                block = flow.blocks.get(timeout=max(0, deadline - time.monotonic()))
-                if block is None or isinstance(block, Exception):
-                    ended, error = True, block
-                else:
-                    recorder.add_documents(block)
-                    finished += block["key"].to_pylist()
-        mail = flow.collect(finished)
-        recorder.add_drafts(mail.drafts)
-        if error := mail.error or error:
-            raise error
-        self._summary.usage = mail.usage
-        if mail.began:
-            if "starting" not in self._summary.seconds:
-                self._lap("starting", mail.began)
-            progress.show(mail.usage)
-        return ended
 
     def _lap(self, name: str, at: float | None = None) -> None:
         now = at or time.time()

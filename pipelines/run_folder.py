@@ -105,6 +105,9 @@ class RunFolder:
     def journals(self) -> list[Location]:
         return self._list("journal", ".jsonl")
 
+    def holds_work(self) -> bool:
+        return bool(self.parts() or self.journals() or self.removed())
+
     def _list(self, folder: str, suffix: str) -> list[Location]:
         return [file for file in (self.location / folder).files() if file.name.endswith(suffix)][
             ::-1

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -99,6 +100,8 @@ class Location:
                     if self.local:
                         file.flush()
                         os.fsync(file.fileno())
+                if self.local and final.exists():
+                    shutil.copymode(final.path, partial.path)  # a private file stays private
                 self.filesystem.move(partial.path, final.path)
             finally:
                 partial.delete()

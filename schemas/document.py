@@ -84,7 +84,11 @@ class Segment(Outcome, _Source):
     @model_validator(mode="before")
     @classmethod
     def _from_string(cls, value: Any) -> Any:
-        return {"source": value} if isinstance(value, str) else value
+        return (
+            {"source": value}
+            if isinstance(value, str)
+            else _without_blanks(value, "flags", "edits", "status")
+        )
 
     @property
     def done(self) -> bool:
@@ -129,6 +133,11 @@ class Document(BaseModel):
 
     _origin: Origin | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_table_row(cls, value: Any) -> Any:
+        return _without_blanks(value, "segments", "source_lang", "target_lang")
+
     @model_validator(mode="after")
     def _has_content(self) -> Self:
         if self.text is None and "segments" not in self.model_fields_set:
@@ -163,6 +172,13 @@ class Document(BaseModel):
             if "status" in segment:
                 segment.setdefault("translation", None)
         return _ROW.dump_json(_without_nulls(row, Document) | {"segments": segments}).decode()
+
+
+def _without_blanks(row: Any, *names: str) -> Any:
+    """Tables give every row every column, with a null or an empty string for none."""
+    if isinstance(row, dict) and (blank := [n for n in names if row.get(n, 0) in (None, "")]):
+        return {name: value for name, value in row.items() if name not in blank}
+    return row
 
 
 def _without_nulls(row: dict[str, Any], model: type[BaseModel]) -> dict[str, Any]:

@@ -16,7 +16,6 @@ from docmt.actors.translator.prompts import Context
 from docmt.schemas.document import Outcome, Status
 
 _MOST_LEFT_UNTRANSLATED = 0.25  # of a segment cut into pieces; with more, the segment fails
-_SIGNS_OF_A_SHIFT = {"too long", "too short", "rather short", "fewer sentences", "number missing"}
 
 
 class Turns:
@@ -57,12 +56,12 @@ class Turns:
         written = lines(checks.repair(reply.text, reply.source) if checking else reply.text)
         if reply.cut_off or len(written) != len(lines(reply.source.text)):
             return None
-        remaining, verdicts = iter(written), []
+        remaining, verdicts, shifted = iter(written), [], 0
         for passage in passages:
             own = [line for _, line in zip(lines(passage.text), remaining, strict=False)]
-            gap = "\n\n" if "\n\n" in passage.text else "\n"
-            verdicts.append(self._asker.judge(Candidate(passage, gap.join(own))))
-        shifted = sum(bool(_SIGNS_OF_A_SHIFT & {v.rejection, *v.doubts}) for v in verdicts)
+            candidate = Candidate(passage, ("\n\n" if "\n\n" in passage.text else "\n").join(own))
+            verdicts.append(self._asker.judge(candidate))
+            shifted += checking and _looks_shifted(candidate)
         return None if shifted > 1 else verdicts  # a merged or split line upsets its neighbours too
 
     async def _segment(self, passage: Passage, thread: Thread) -> Verdict:
@@ -116,10 +115,8 @@ class Turns:
         parts, doubts = passage.sentences(), []
         if hidden and verdict.rejection == checks.PROTECTED_TEXT_CHANGED:
             around = (trim(passage.text, *gap) for gap in protection.between(passage.text, hidden))
-            parts, doubts = (
-                [(a, b) for a, b in around if a < b],
-                ["translated around protected text"],
-            )
+            parts = [(start, end) for start, end in around if start < end]
+            doubts = ["translated around protected text"]
         elif len(parts) == 1 and not self._planner.card.chat and passage.text.count(" ") > 8:
             halves = halve_until(passage.text, parts[0], lambda part: part != passage.text, hidden)
             parts, doubts = list(halves), ["translated in halves"]
@@ -128,6 +125,11 @@ class Turns:
         once = [replace(self._asker.attempts[0], marker=protection.MARKERS[0], remind=True)]
         verdicts = await self._in_order(passage, parts, thread, once)
         return verdict if verdicts[-1].rejection else _joined(passage, parts, verdicts, doubts)
+
+
+def _looks_shifted(line: Candidate) -> bool:
+    unlike = not 0.65 * line.expected_length - 5 < line.length < 1.5 * line.expected_length + 10
+    return unlike or checks.fidelity.number_missing(line)
 
 
 def _joined(

@@ -101,7 +101,7 @@ def main() -> None:
     except Exception as error:
         from docmt.schemas.errors import DocmtError
 
-        if not isinstance(error, DocmtError):
+        if not isinstance(error, DocmtError | OSError):
             raise
         click.echo("\n".join([f"Error: {error}", *getattr(error, "__notes__", [])]), err=True)
-        sys.exit(error.exit_status)
+        sys.exit(getattr(error, "exit_status", 1))

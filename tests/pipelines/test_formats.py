@@ -249,6 +249,14 @@ class TestJsonl:
         with pytest.raises(docmt.InputError, match="give --from"):
             rows_through([{"text": "Hi."}], source_lang=None)
 
+    def test_the_blank_cells_of_a_table_are_nothing(self, rows_through):
+        blanks = {"translation": "", "status": "", "flags": None, "edits": None}
+        rows = [
+            {"text": "Hi.", "segments": None, "target_lang": ""},
+            {"text": None, "segments": [{"source": "Hi."} | blanks]},
+        ]
+        assert [row["segments"][0]["status"] for row in rows_through(rows)] == ["ok", "ok"]
+
     def test_gzip(self, through):
         out = through(gzip.compress(b'{"text": "Hi there."}\n'), "in.jsonl.gz")
         assert json.loads(gzip.decompress(out))["translation"] == pseudo("Hi there.")
@@ -320,6 +328,11 @@ class TestFolders:
         with pytest.raises(docmt.InputError, match="overwrite"):
             translate_files(tmp_path / source, tmp_path / output)
         assert (tmp_path / "in/a.txt").read_text() == STORY[0]
+
+    def test_a_private_output_file_stays_private(self, through, tmp_path):
+        (tmp_path / "out-in.txt").touch(mode=0o600)
+        through(b"Hello.")
+        assert (tmp_path / "out-in.txt").stat().st_mode & 0o777 == 0o600
 
     def test_a_format_that_plain_text_would_wreck_is_refused(self, through):
         with pytest.raises(docmt.InputError, match=r"not \.srt files"):

@@ -11,6 +11,7 @@ from docmt.actors.translator.engines.interface import Reply
 from docmt.schemas.errors import EngineError
 
 _POOL = 4096  # requests sorted together: more would pad less, but keep early documents waiting
+_SMALLEST_SHARE = 768  # tokens; a smaller batch takes nearly as long, so it is not split further
 _REMEMBERED = 100_000
 
 
@@ -78,7 +79,7 @@ class Batcher:
         pool = [self._waiting.popleft() for _ in range(min(_POOL, len(self._waiting)))]
         pool.sort(key=lambda entry: -len(entry[0].tokens))  # the short ones fill the last gaps
         total = sum(len(job.tokens) * job.search.beam for job, _ in pool)
-        limit = min(self._batch_tokens, max(256, total // self._workers))
+        limit = min(self._batch_tokens, max(_SMALLEST_SHARE, total // self._workers))
         filling: dict[Search, list[tuple[Job, asyncio.Future[Reply]]]] = {}
         for job, future in pool:
             batch = filling.get(job.search)

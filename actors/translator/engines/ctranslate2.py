@@ -1,5 +1,6 @@
 """CTranslate2, in int8: sentence-level models on CPUs or a GPU, and small chat models."""
 
+import ctypes
 import logging
 import os
 from collections.abc import Collection, Sequence
@@ -33,7 +34,8 @@ class CTranslate2Engine(Engine):
         import ctranslate2
 
         super().__init__(card, settings)
-        device = "cuda" if ctranslate2.get_cuda_device_count() else "cpu"
+        on_gpu = not settings.threads and ctranslate2.get_cuda_device_count() and _has_cublas()
+        device = "cuda" if on_gpu else "cpu"
         threads = settings.threads or _cores()
         # Sentences decode fastest on many one-thread workers. A conversation has one turn at a
         # time, so a chat model gets all the threads for it.
@@ -145,6 +147,16 @@ def _arguments(search: Search) -> dict[str, Any]:
         "disable_unk": search.known_tokens_only,
         "return_end_token": True,
     }
+
+
+def _has_cublas() -> bool:
+    """CTranslate2 loads this only at the first batch, and torch may bring another version."""
+    try:
+        ctypes.CDLL("libcublas.so.12")
+    except OSError:
+        log.warning("Using the CPU: on a GPU, CTranslate2 needs CUDA 12's libcublas.so.12.")
+        return False
+    return True
 
 
 def _cores() -> int:
