@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-NAMES = ["startup", "sentences", "simulated", "memory", "conversations"]
+NAMES = ["startup", "checks", "sentences", "simulated", "memory", "conversations", "cache"]
 
 parser = argparse.ArgumentParser()
 parser.add_argument("names", nargs="*", default=NAMES, help=", ".join(NAMES))

@@ -1,4 +1,4 @@
-"""Real vLLM (its CPU build, SmolLM2-135M), source-primed, in output tokens a second"""
+"""Real vLLM, source-primed, with cache room for all, in output tokens a second"""
 
 import json
 import os
@@ -29,52 +29,35 @@ def excerpts(corpus, count, length, sentences):
     return [{"segments": [segment() for _ in range(length)]} for _ in range(count)]
 
 
-def run(corpus, scratch):
-    def measure(name, path, arguments, peer=None):
-        options = {"interpreter": ROOT / ".venv-vllm/bin/python", "BENCHMARK_CORPUS": str(path)}
-        options |= ENVIRONMENT | ALL_CORES
-        if peer:
-            result = python(
-                "benchmarks.peers.conversations", path, json.dumps(arguments), peer, **options
-            )
-        else:
-            result = docmt(
-                *("translate", path, "-o", scratch / "out.jsonl", "--from", "en", "--to", "de"),
-                *("--model", MODEL, "--engine", "benchmarks.fixed_length_engine:FixedLength"),
-                *("--strategy", "source-primed", "--no-checks", "--context-length", "4096"),
-                *("--engine-args", json.dumps(arguments)),
-                **options,
-            )
-        usage = result["usage"]
-        speed = usage["output_tokens"] / result["work"]
-        cached = usage["cached_tokens"] / usage["prompt_tokens"]
-        start = result["wall"] - result["work"]
-        show(
-            name, f"{speed:.1f}", f"{cached:.0%} of prompts cached; start-up and exit {start:.0f} s"
+def measure(name, path, arguments, peer=None):
+    options = {"interpreter": ROOT / ".venv-vllm/bin/python", "BENCHMARK_CORPUS": str(path)}
+    options |= ENVIRONMENT | ALL_CORES
+    if peer:
+        result = python(
+            "benchmarks.peers.conversations", path, json.dumps(arguments), peer, **options
         )
-        return speed, cached, result
+    else:
+        result = docmt(
+            *("translate", path, "-o", path.with_name("out.jsonl"), "--from", "en", "--to", "de"),
+            *("--model", MODEL, "--engine", "benchmarks.fixed_length_engine:FixedLength"),
+            *("--strategy", "source-primed", "--no-checks", "--context-length", "4096"),
+            *("--engine-args", json.dumps(arguments)),
+            **options,
+        )
+    usage = result["usage"]
+    speed = usage["output_tokens"] / result["work"]
+    cached = usage["cached_tokens"] / usage["prompt_tokens"]
+    start = result["wall"] - result["work"]
+    show(name, f"{speed:.1f}", f"{cached:.0%} of prompts cached; start-up and exit {start:.0f} s")
+    return speed, cached
 
-    print("  The cache has room for all: 64 documents of 4 paragraphs of 3 sentences.")
+
+def run(corpus, scratch):
     documents = excerpts(corpus, 64, 4, 3)
     path = write_documents(scratch / "all.jsonl", documents)
     sample = write_documents(scratch / "sample.jsonl", documents[::16])
-    serial, *_ = measure("one request at a time (every 16th document)", sample, ARGUMENTS, "serial")
-    flood, *_ = measure("asyncio loop, all in flight", path, ARGUMENTS, "flood")
-    ours, *_ = measure("docmt translate", path, ARGUMENTS)
+    serial, _ = measure("one request at a time (every 16th document)", sample, ARGUMENTS, "serial")
+    flood, _ = measure("asyncio loop, all in flight", path, ARGUMENTS, "flood")
+    ours, _ = measure("docmt translate", path, ARGUMENTS)
     judge("docmt / one at a time", ours / serial, least=8)
     judge("docmt / asyncio loop", ours / flood, least=0.9)
-
-    print("  The documents need 3 times the cache: 18 documents of 12 sentences.")
-    path = write_documents(scratch / "long.jsonl", excerpts(corpus, 18, 12, 1))
-    need = python(
-        "benchmarks.peers.conversations",
-        path,
-        "{}",
-        "size",
-        interpreter=ROOT / ".venv-vllm/bin/python",
-    )
-    small = ARGUMENTS | {"num_gpu_blocks_override": need["tokens"] // 3 // ARGUMENTS["block_size"]}
-    flood, *_ = measure("asyncio loop, all in flight", path, small, "flood")
-    ours, cached, _ = measure("docmt translate", path, small)
-    judge("docmt / asyncio loop", ours / flood, least=2)
-    judge("share of docmt's prompt tokens cached", cached, least=0.8)
