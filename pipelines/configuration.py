@@ -1,7 +1,5 @@
 """Builds settings from a YAML file and options, reading the files that they name."""
 
-import csv
-import io
 import json
 from pathlib import Path
 from typing import Any
@@ -76,7 +74,7 @@ def _read_examples(path: Path) -> list[dict[str, Any]]:
     text = _read(path)
     try:
         pairs = _jsonl_pairs(text) if text.lstrip().startswith("{") else _tsv_pairs(text)
-    except (ValueError, LookupError, TypeError, AttributeError, csv.Error) as error:
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise InputError(
             f"{path}: {error}. Examples are lines of a source, a tab and a translation, or JSONL "
             "with `source` and `translation`"
@@ -101,17 +99,21 @@ def _jsonl_pairs(text: str) -> list[dict[str, Any]]:
 
 
 def _tsv_pairs(text: str) -> list[dict[str, Any]]:
-    pairs = []
-    for number, line in enumerate(text.split("\n"), 1):
-        cells = [_unquoted(cell.strip()) for cell in line.strip().split("\t")]
-        if len(cells) == 2 and all(cells):
-            pairs.append({"source": cells[0], "translation": cells[1]})
-        elif any(cells):
+    """People type quotes bare. Spreadsheets quote every cell, or those whose quotes they double."""
+    rows = [[cell.strip() for cell in line.strip().split("\t")] for line in text.split("\n")]
+    quoted = {
+        cell: len(cell) > 1 and cell[0] == cell[-1] == '"' for row in rows for cell in row if cell
+    }
+    all_quoted, pairs = all(quoted.values()), []
+    for number, row in enumerate(rows, 1):
+        if len(row) == 2 and all(row):
+            source, translation = (
+                cell[1:-1].replace('""', '"')
+                if quoted[cell] and (all_quoted or '""' in cell)
+                else cell
+                for cell in row
+            )
+            pairs.append({"source": source, "translation": translation})
+        elif any(row):
             raise ValueError(f"line {number} does not have two columns")
     return pairs[1:] if pairs and pairs[0]["source"].casefold() == "source" else pairs
-
-
-def _unquoted(cell: str) -> str:
-    """Spreadsheets quote a cell that holds quotes, and double those; people type them bare."""
-    quoted = cell.startswith('"') and cell.endswith('"') and '""' in cell
-    return next(csv.reader(io.StringIO(cell), "excel-tab"))[0] if quoted else cell

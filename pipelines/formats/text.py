@@ -48,6 +48,8 @@ def _document(file: InputFile, lines: Iterable[_Line], settings: Settings) -> di
         sources.append(source)
         references.append(reference)
     text = "".join(sources)
+    if "\n" not in text and text.endswith("\r") and text.count("\r") > 1:
+        raise InputError(f"{file}: its lines end in CR alone; save it with LF or CRLF line ends")
     if not settings.line_aligned:
         return {"text": text}
     segments = [

@@ -22,6 +22,7 @@ def test_options_win_over_the_file_whose_paths_are_its_own(tmp_path):
     [
         'Say "yes".\tSag "ja".\n',
         '\ufeffSource\tTranslation\r\n"Say ""yes""."\t"Sag ""ja""."\t\r\n\t\r\n',
+        '"source"\t"target"\n"Say ""yes""."\t"Sag ""ja""."\n',
         '{"source": "Say \\"yes\\".", "translation": "Sag \\"ja\\"."}',
         '{"segments": [{"source": "Say \\"yes\\".", "reference": "Sag \\"ja\\"."}]}',
     ],

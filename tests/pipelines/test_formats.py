@@ -51,6 +51,10 @@ class TestText:
         assert through(f"One{odd}line.\nAnother.\n".encode()).count(b"\n") == 2
         assert asked(engine.requests[0].messages) == f"One{odd}line."
 
+    def test_a_file_from_an_old_mac_is_not_taken_for_one_line(self, through):
+        with pytest.raises(docmt.InputError, match="CR alone"):
+            through(b"One.\rTwo.\r")
+
     def test_lines_without_words_cost_no_request(self, through, engine):
         text = "https://example.org/a\n1,250.50\n😀 👍🏽 ℹ️\n***\n<br>\n".encode()
         assert through(text) == text
