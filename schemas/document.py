@@ -1,14 +1,12 @@
 """Documents and their segments. The JSON form of these classes is the JSONL format."""
 
 from enum import StrEnum
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
-    NonNegativeInt,
-    PositiveInt,
     StrictFloat,
     StrictInt,
     TypeAdapter,
@@ -16,6 +14,8 @@ from pydantic import (
 )
 
 from docmt.schemas.languages import LanguageTag, Pair
+
+Index = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class Status(StrEnum):
@@ -29,8 +29,8 @@ class Status(StrEnum):
 class Span(BaseModel):
     """The characters from `start` up to `end`, counted in code points."""
 
-    start: NonNegativeInt
-    end: NonNegativeInt
+    start: Index
+    end: Index
 
 
 class Markup(BaseModel):
@@ -55,16 +55,16 @@ class Outcome(BaseModel):
     translation: str | None = None
     status: Status | None = None
     flags: list[str] = Field(default_factory=list)
-    covers: PositiveInt | None = None
+    covers: Index | None = None
     """The translation is that of this many segments; the others have an empty one."""
-    context: list[NonNegativeInt] | None = None
+    context: list[Index] | None = None
     """The earlier segments that were picked to be shown with this one."""
 
 
 class _Source(BaseModel):
     source: str
     reference: str | None = None
-    paragraph: int | None = Field(default=None, ge=0, lt=2**63)
+    paragraph: Index | None = None
     section: str | None = None
     note: str | None = None
     span: Span | None = None

@@ -218,7 +218,7 @@ class TestJsonl:
             '{"segments": ["cut',
             "[1]",
             '{"id": 1}',
-            '{"segments": [5]}',
+            '{"segments": [{"source": "x", "covers": 99999999999999999999}]}',
             '{"text": "\\ud800"}',
             "[" * 9999,
             json.dumps(stale),

@@ -16,6 +16,7 @@ from docmt.schemas.errors import InputError
 from docmt.schemas.settings import Settings
 
 KEY_VARIABLE = "OPENAI_API_KEY"
+_SERVER_TROUBLE = set(range(500, 600)) - {501}
 _LONGEST_WAIT = 300
 _BACK_OFF = tenacity.wait_exponential(multiplier=0.5, max=20) + tenacity.wait_random(0, 0.25)
 _HINTS = {
@@ -36,7 +37,7 @@ class HttpFault(Exception):
 
     @property
     def may_pass(self) -> bool:
-        return self.status in (None, 200, 408, 409, 429) or (self.status or 0) >= 500
+        return self.status in (None, 200, 408, 409, 429) or (self.status or 0) in _SERVER_TROUBLE
 
     @property
     def about_the_server(self) -> bool:
