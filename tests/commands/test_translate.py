@@ -159,12 +159,14 @@ def test_a_terminal_gets_a_bar_with_speed_and_time_left(environment):
     subprocess.run(
         [sys.executable, "-m", "docmt", "translate", "-", *FAKE],
         env=environment | {"FAKE_DELAY": "0.05"},
-        input="\n".join(sentences(20)).encode(),
+        input="\n".join(sentences(80)).encode(),
         stdout=subprocess.DEVNULL,
         stderr=theirs,
         check=True,
     )
-    assert re.search(r"\d+/20 segments, [\d,]+ tokens/s, 00:0\d left", os.read(ours, 9999).decode())
+    assert re.search(
+        r"\d+/80 segments, [\d,]+ tokens/s, 00:\d\d left", os.read(ours, 4096).decode()
+    )
 
 
 def test_python_works_inside_a_running_loop_as_in_a_notebook(

@@ -17,6 +17,7 @@ import pytest
 import sacrebleu
 from aiohttp import web
 
+import docmt
 from tests.commands.processes import family, wait_for, wait_until_ended
 from tests.fakes import ENGINE, pseudo
 from tests.samples import ROOT, T5, public, read_jsonl, sentences, write_jsonl
@@ -66,9 +67,11 @@ def test_the_example_with_a_real_model(command, t5):
     )
 
 
-def test_bleu_of_t5_small_on_ted(command, t5, tmp_path):
-    command("translate-corpus", public("data/ted/en-de.jsonl"), "-o", "run", "--model", T5)
-    command("export", "run", "-o", "out.jsonl")
+def test_bleu_of_t5_small_on_ted(start, t5, tmp_path):
+    """A failed segment counts as empty."""
+    ted = public("data/ted/en-de.jsonl")
+    start("translate-corpus", ted, "-o", "run", "--model", T5).communicate(timeout=300)
+    assert docmt.export(tmp_path / "run", tmp_path / "out.jsonl").finished
     segments = [s for row in read_jsonl(tmp_path / "out.jsonl") for s in row["segments"]]
     hypotheses, references = (
         [s[side] or "" for s in segments] for side in ("translation", "reference")
