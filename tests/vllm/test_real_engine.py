@@ -79,43 +79,42 @@ def test_ctrl_c_leaves_no_engine_and_nothing_on_stdout(start, tmp_path):
     wait_until_ended(children, 20)
 
 
-class TestServer:
-    @pytest.fixture(scope="class")
-    def url(self):
-        from docmt.actors.translator.engines.vllm import ENVIRONMENT as QUIET
+@pytest.fixture(scope="class")
+def url():
+    from docmt.actors.translator.engines.vllm import ENVIRONMENT as QUIET
 
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        arguments = f"--host 127.0.0.1 --port {port} --api-key right --max-model-len 1024 "
-        arguments += (
-            "--dtype bfloat16 --enforce-eager --block-size 32 --enable-prompt-tokens-details"
-        )
-        server = subprocess.Popen(
-            [
-                sys.executable,
-                "-m",
-                "vllm.entrypoints.openai.api_server",
-                "--model",
-                MODEL,
-                *arguments.split(),
-            ],
-            env=os.environ | ENVIRONMENT | QUIET,
-        )
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    arguments = f"--host 127.0.0.1 --port {port} --api-key right --max-model-len 1024 "
+    arguments += "--dtype bfloat16 --enforce-eager --block-size 32 --enable-prompt-tokens-details"
+    server = subprocess.Popen(
+        [
+            sys.executable,
+            "-m",
+            "vllm.entrypoints.openai.api_server",
+            "--model",
+            MODEL,
+            *arguments.split(),
+        ],
+        env=os.environ | ENVIRONMENT | QUIET,
+    )
 
-        def healthy():
-            assert server.poll() is None
-            try:
-                return urllib.request.urlopen(f"http://127.0.0.1:{port}/health").status == 200
-            except OSError:
-                return False
-
+    def healthy():
+        assert server.poll() is None
         try:
-            wait_for(healthy, 300)
-            yield f"http://127.0.0.1:{port}/v1"
-        finally:
-            server.terminate()
-            server.wait(60)
+            return urllib.request.urlopen(f"http://127.0.0.1:{port}/health").status == 200
+        except OSError:
+            return False
 
+    try:
+        wait_for(healthy, 300)
+        yield f"http://127.0.0.1:{port}/v1"
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+class TestServer:
     @pytest.fixture
     def options(self, url, monkeypatch):
         monkeypatch.setenv("OPENAI_API_KEY", "right")
@@ -136,7 +135,7 @@ class TestServer:
 
     def test_a_beam(self, options):
         document = docmt.translate(
-            "Capital of France? One word.", template=QUESTION, beam=2, **options
+            "What is the capital of France? One word.", template=QUESTION, beam=3, **options
         )
         assert "Paris" in document.translation
 

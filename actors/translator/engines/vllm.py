@@ -1,5 +1,6 @@
 """vLLM's asynchronous engine, in this process. One instance is one replica."""
 
+import gc
 import os
 from collections.abc import Collection
 from importlib.util import find_spec
@@ -110,13 +111,16 @@ class VllmEngine(Engine):
         params = SamplingParams(
             **sampling, detokenize=False, output_kind=RequestOutputKind.FINAL_ONLY
         )
+        llm = self._llm
         try:
-            outputs = self._llm.generate(tokens_input(prompt), params, next(self._request_ids))
+            outputs = llm.generate(tokens_input(prompt), params, next(self._request_ids))
             return [output async for output in outputs][-1]
         except VLLMError as error:
-            if self._llm.errored:
+            if llm.errored:
                 raise EngineError(f"vLLM's engine died: {error}") from error
             raise Declined(f"vLLM declined the request: {error.__cause__ or error}") from error
 
     async def close(self) -> None:
         self._llm.shutdown()
+        del self._llm
+        gc.collect()  # collected only at exit, it would print a traceback
