@@ -3,9 +3,9 @@
 from collections import Counter
 
 from benchmarks.harness import read_documents, show
+from docmt.actors.language.passage import Passage
 from docmt.actors.translator.checks import judge
 from docmt.actors.translator.checks.candidate import Candidate
-from docmt.actors.translator.passage import Passage
 from docmt.schemas.languages import Pair
 
 NEEDS_CORPUS = True

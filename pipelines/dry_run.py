@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel
 
+from docmt.actors.language.passage import Passage
 from docmt.actors.translator.engines import choose_model
 from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.models.families import frame
 from docmt.actors.translator.models.sentence_vocabulary import SentenceVocabulary
 from docmt.actors.translator.models.vocabulary import Vocabulary
-from docmt.actors.translator.passage import Passage
 from docmt.actors.translator.planner import Planner
 from docmt.actors.translator.script import Script
 from docmt.pipelines.backlog import Backlog

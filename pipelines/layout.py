@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from docmt.actors.language.passage import Passage, rebuild
 from docmt.actors.language.scripts import sentence_gap
 from docmt.actors.language.splitting import Range, trim
-from docmt.actors.translator.passage import Passage, rebuild
 from docmt.schemas.document import Document, Segment, Span
 from docmt.schemas.languages import Pair
 

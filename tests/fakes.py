@@ -10,7 +10,7 @@ from pathlib import Path
 
 from aiohttp import web
 
-from docmt.actors.translator import protection
+from docmt.actors.language import protection
 from docmt.actors.translator.engines.interface import Engine, Reply
 from docmt.pipelines.event_loop import EventLoop
 

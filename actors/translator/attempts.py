@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from docmt.actors.language import protection
+from docmt.actors.language.passage import Passage
 from docmt.actors.language.scripts import full_stop
-from docmt.actors.translator import checks, protection
+from docmt.actors.translator import checks
 from docmt.actors.translator.admission import Admission
 from docmt.actors.translator.checks import Verdict
 from docmt.actors.translator.checks.candidate import Candidate
@@ -14,7 +16,6 @@ from docmt.actors.translator.engines.interface import (
     Reply,
     Request,
 )
-from docmt.actors.translator.passage import Passage
 from docmt.actors.translator.planner import Planner
 from docmt.actors.translator.prompts import Context, rearm
 from docmt.schemas.usage import Usage

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
+from docmt.actors.language.passage import Passage
 from docmt.actors.language.splitting import Range, halve_until
 from docmt.actors.translator.admission import Need
 from docmt.actors.translator.engines.interface import Message
@@ -10,7 +11,6 @@ from docmt.actors.translator.models import families
 from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.models.sentence_vocabulary import SentenceVocabulary
 from docmt.actors.translator.models.vocabulary import Vocabulary
-from docmt.actors.translator.passage import Passage
 from docmt.actors.translator.plan import Conversation, Outline
 from docmt.actors.translator.prompts import Context, Prompter
 from docmt.actors.translator.strategies import STRATEGIES, strategy_name

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import regex
 
+from docmt.actors.language.protection import CONTROL_TOKEN
 from docmt.actors.translator.engines.interface import Message
-from docmt.actors.translator.protection import CONTROL_TOKEN
 from docmt.schemas.languages import Pair, english_name
 from docmt.schemas.settings import TranslationSettings
 

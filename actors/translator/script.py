@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from docmt.actors.translator.passage import Passage
+from docmt.actors.language.passage import Passage
 from docmt.actors.translator.plan import Conversation
 from docmt.actors.translator.planner import Planner
 from docmt.actors.translator.prompts import Context

@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
+from docmt.actors.language import protection
+from docmt.actors.language.passage import Passage
 from docmt.actors.language.splitting import Range, halve_until, trim
-from docmt.actors.translator import checks, protection
+from docmt.actors.translator import checks
 from docmt.actors.translator.attempts import Asker, Attempt, Thread
 from docmt.actors.translator.checks import Verdict
 from docmt.actors.translator.checks.candidate import Candidate, lines
 from docmt.actors.translator.engines.interface import Declined
-from docmt.actors.translator.passage import Passage
 from docmt.actors.translator.planner import Planner
 from docmt.actors.translator.prompts import Context
 from docmt.schemas.document import Outcome, Status

@@ -12,9 +12,10 @@ from benchmarks.sentences import MODEL
 
 def with_ctranslate2(one_worker, batch_tokens):
     """It gets docmt's converted model and its choice of kernels, and neither checks nor saves."""
+    from docmt.actors import hub
     from docmt.actors.translator.engines.conversion import converted
     from docmt.actors.translator.engines.ctranslate2 import allow_avx512
-    from docmt.actors.translator.models import hub
+    from docmt.actors.translator.models import lookup
     from docmt.schemas.settings import Settings
 
     allow_avx512()
@@ -24,7 +25,7 @@ def with_ctranslate2(one_worker, batch_tokens):
     cores = len(os.sched_getaffinity(0))
     workers = 1 if int(one_worker) else cores
     model = ctranslate2.Translator(
-        str(converted(hub.describe(Settings(), MODEL, []))),
+        str(converted(lookup.describe(Settings(), MODEL, []))),
         compute_type="int8",
         inter_threads=workers,
         intra_threads=cores // workers,

@@ -2,7 +2,7 @@ import pytest
 
 import docmt
 from docmt.actors.translator import engines
-from docmt.actors.translator.models import hub
+from docmt.actors.translator.models import lookup
 from docmt.actors.translator.models.card import ModelCard
 from docmt.pipelines.placement import Node, Placement, place
 from docmt.schemas.settings import Settings
@@ -51,7 +51,7 @@ def test_vllm_is_the_default_where_it_can_run(monkeypatch, installed, gpu, model
     def card(settings, name, pairs):
         return ModelCard(name, 512, architecture="t5" if name == "t5" else None)
 
-    monkeypatch.setattr(hub, "describe", card)
+    monkeypatch.setattr(lookup, "describe", card)
     chosen = engines.choose_model(Settings(model=model), [], lambda: gpu)
     assert (chosen.engine, chosen.name) == (
         engine,

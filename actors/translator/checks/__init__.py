@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from docmt.actors.language.passage import Passage
 from docmt.actors.translator.checks import chatter, completeness, fidelity, language
 from docmt.actors.translator.checks.candidate import Candidate
-from docmt.actors.translator.passage import Passage
 
 Check = Callable[[Candidate], bool]
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from docmt.actors.language.passage import Passage
+from docmt.actors.language.protection import without
 from docmt.actors.language.scripts import expected_length, length
-from docmt.actors.translator.passage import Passage
-from docmt.actors.translator.protection import without
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from importlib.resources import files
 
 import regex
 
+from docmt.actors.language.passage import Passage
+from docmt.actors.language.protection import CONTROL_TOKEN
 from docmt.actors.translator.checks.candidate import Candidate, lines
-from docmt.actors.translator.passage import Passage
-from docmt.actors.translator.protection import CONTROL_TOKEN
 from docmt.schemas.languages import base, english_name
 
 _PHRASES = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text("utf-8"))

@@ -3,10 +3,10 @@
 import re
 from difflib import SequenceMatcher
 
+from docmt.actors.language.protection import has_letters
 from docmt.actors.language.scripts import length
 from docmt.actors.language.splitting import sentences
 from docmt.actors.translator.checks.candidate import Candidate
-from docmt.actors.translator.protection import has_letters
 
 _LONG_ENOUGH = 40  # under this many letters, lengths and repeats say little
 _FIVE_TIMES = re.compile(r"(.{1,80}?)\1{4,}", re.DOTALL)

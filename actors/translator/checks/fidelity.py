@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 
 import regex
 
+from docmt.actors.language.passage import Passage
 from docmt.actors.translator.checks.candidate import Candidate
-from docmt.actors.translator.passage import Passage
 
 _DIGITS = re.compile(r"\d+")
 _GROUPED = re.compile(r"(?<!\d)[1-9]\d{0,2}(?:[.,'’٬ \xa0\u202f\u2009]\d{3}(?!\d))+|\d+")

@@ -8,8 +8,9 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pkgutil import resolve_name
 
+from docmt.actors import hub
 from docmt.actors.translator.engines.interface import Engine
-from docmt.actors.translator.models import hub
+from docmt.actors.translator.models import lookup
 from docmt.actors.translator.models.card import ModelCard
 from docmt.schemas.errors import InputError
 from docmt.schemas.languages import Pair
@@ -46,6 +47,8 @@ def choose_model(
     """The engine and the model for these settings. No weights are read."""
     name = settings.engine or ("openai" if settings.endpoint else "ctranslate2")
     may_use_vllm = not (settings.engine or settings.endpoint) and find_spec("vllm")
-    if may_use_vllm and (not settings.model or hub.describe(settings, settings.model, pairs).chat):
+    if may_use_vllm and (
+        not settings.model or lookup.describe(settings, settings.model, pairs).chat
+    ):
         name = "vllm" if has_gpu() else name
     return replace(engine_class(name).describe(settings, pairs), engine=name)

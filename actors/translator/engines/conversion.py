@@ -5,7 +5,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from docmt.actors.translator.models import hub
+from docmt.actors import hub
 from docmt.actors.translator.models.card import ModelCard
 from docmt.schemas.errors import EngineError
 
@@ -32,7 +32,9 @@ def _convert(card: ModelCard, folder: Path) -> Path:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        converter = TransformersConverter(card.name, revision=hub.hub_revision(card))
+        converter = TransformersConverter(
+            card.name, revision=hub.hub_revision(card.name, card.revision)
+        )
         converter.convert(str(folder), quantization="int8", force=True)
     except (OSError, ValueError) as error:
         raise EngineError(f"{card.name} cannot be converted for CTranslate2: {error}") from error

@@ -8,10 +8,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from docmt.actors import hub
 from docmt.actors.translator.engines.batching import Batcher, Job, Search
 from docmt.actors.translator.engines.conversion import converted
 from docmt.actors.translator.engines.interface import Engine, Overflow, Reply, Request
-from docmt.actors.translator.models import families, hub
+from docmt.actors.translator.models import families, lookup
 from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.models.chat_vocabulary import ChatVocabulary
 from docmt.actors.translator.models.sentence_vocabulary import SentenceVocabulary
@@ -62,14 +63,14 @@ class CTranslate2Engine(Engine):
     @classmethod
     def describe(cls, settings: Settings, pairs: Collection[Pair]) -> ModelCard:
         if settings.model:
-            return hub.describe(settings, settings.model, pairs)
+            return lookup.describe(settings, settings.model, pairs)
         if len(pairs) == 1:
             [pair] = pairs
             try:
-                return hub.describe(settings, hub.opus_name(pair), pairs)
+                return lookup.describe(settings, lookup.opus_name(pair), pairs)
             except hub.NoSuchModel:
                 log.info("There is no OPUS-MT model for %s.", pair)
-        return hub.describe(settings, families.DEFAULT_MULTILINGUAL_MODEL, pairs)
+        return lookup.describe(settings, families.DEFAULT_MULTILINGUAL_MODEL, pairs)
 
     @classmethod
     def load_vocabulary(cls, card: ModelCard) -> ChatVocabulary | SentenceVocabulary:

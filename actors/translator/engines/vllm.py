@@ -7,9 +7,10 @@ from importlib.util import find_spec
 from itertools import count
 from typing import Any
 
+from docmt.actors import hub
 from docmt.actors.translator.engines.beam import beam_search
 from docmt.actors.translator.engines.interface import Declined, Engine, Reply, Request
-from docmt.actors.translator.models import hub
+from docmt.actors.translator.models import lookup
 from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.models.chat_vocabulary import ChatVocabulary
 from docmt.actors.translator.models.families import DEFAULT_CHAT_MODEL
@@ -39,7 +40,7 @@ class VllmEngine(Engine):
 
         arguments: dict[str, Any] = {
             "model": card.name,
-            "revision": hub.hub_revision(card),
+            "revision": hub.hub_revision(card.name, card.revision),
             "max_model_len": card.context_length,
             "tensor_parallel_size": settings.tensor_parallel,
             "max_num_seqs": settings.concurrency,
@@ -69,7 +70,7 @@ class VllmEngine(Engine):
             )
         if "max_model_len" in settings.engine_args:
             raise InputError("give --context-length in place of max_model_len in --engine-args")
-        card = hub.describe(settings, settings.model or DEFAULT_CHAT_MODEL, pairs)
+        card = lookup.describe(settings, settings.model or DEFAULT_CHAT_MODEL, pairs)
         if not card.chat:
             raise InputError(f"vLLM cannot run {card.name}; use --engine ctranslate2")
         return card

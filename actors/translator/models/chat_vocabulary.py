@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from docmt.actors import hub
 from docmt.actors.translator.engines.interface import Message
-from docmt.actors.translator.models import hub
 from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.models.vocabulary import Vocabulary
 from docmt.schemas.errors import InputError
@@ -21,7 +21,9 @@ class ChatVocabulary(Vocabulary):
     def __init__(self, card: ModelCard) -> None:
         from transformers import AutoTokenizer
 
-        self._tokenizer = AutoTokenizer.from_pretrained(card.name, revision=hub.hub_revision(card))
+        self._tokenizer = AutoTokenizer.from_pretrained(
+            card.name, revision=hub.hub_revision(card.name, card.revision)
+        )
         if not self._tokenizer.chat_template:
             raise InputError(f"{card.name} has no chat template; choose an instruction-tuned model")
         added = (token.content for token in self._tokenizer.added_tokens_decoder.values())

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from docmt.actors.translator.models import hub
+from docmt.actors import hub
 from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.models.sentence_vocabulary import SentenceVocabulary
 from docmt.schemas.errors import InputError

@@ -5,9 +5,9 @@ from functools import cached_property, lru_cache
 
 import regex
 
+from docmt.actors import hub
 from docmt.actors.language.scripts import UNSPACED
 from docmt.actors.language.splitting import Range
-from docmt.actors.translator.models import hub
 from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.models.vocabulary import Vocabulary
 from docmt.schemas.errors import InputError

@@ -1,8 +1,8 @@
 import pytest
 
+from docmt.actors.language.passage import Passage
 from docmt.actors.translator.checks import judge
 from docmt.actors.translator.checks.candidate import Candidate
-from docmt.actors.translator.passage import Passage
 from docmt.schemas.languages import Pair
 from tests.samples import public, read_jsonl
 

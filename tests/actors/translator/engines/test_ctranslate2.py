@@ -7,9 +7,10 @@ import pytest
 import sentencepiece
 
 import docmt
+from docmt.actors import hub
 from docmt.actors.translator.engines import choose_model
 from docmt.actors.translator.engines.ctranslate2 import CTranslate2Engine
-from docmt.actors.translator.models import families, hub
+from docmt.actors.translator.models import families, lookup
 from docmt.actors.translator.models.chat_vocabulary import ChatVocabulary
 from docmt.actors.translator.models.sentence_vocabulary import SentenceVocabulary
 from docmt.actors.translator.planner import Planner
@@ -98,7 +99,7 @@ def test_the_default_model_is_opus_mt_for_the_pair_or_else_madlad(monkeypatch):
             raise hub.NoSuchModel(name)
         return name
 
-    monkeypatch.setattr(hub, "describe", describe)
+    monkeypatch.setattr(lookup, "describe", describe)
     defaults = [
         CTranslate2Engine.describe(Settings(), [Pair("en", target) for target in targets])
         for targets in (["pt-BR"], ["krl"], ["de", "fr"])

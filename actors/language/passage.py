@@ -6,9 +6,9 @@ from typing import Self
 
 import regex
 
+from docmt.actors.language import protection
 from docmt.actors.language.scripts import sentence_gap
 from docmt.actors.language.splitting import Range, sentences
-from docmt.actors.translator import protection
 from docmt.schemas.document import Segment
 from docmt.schemas.languages import Pair
 

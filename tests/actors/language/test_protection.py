@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from docmt.actors.translator import protection
+from docmt.actors.language import protection
 
 
 @pytest.mark.parametrize(
