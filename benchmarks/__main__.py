@@ -5,22 +5,26 @@ from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-NAMES = ["startup", "checks", "sentences", "simulated", "memory", "conversations", "cache"]
+NAMES = [
+    *("startup", "checks", "sentences", "simulated", "memory", "conversations", "cache"),
+    *("pmi", "books", "retrieval"),
+]
+PUBLIC = Path(__file__).parents[2] / "shared/data"
 
 parser = argparse.ArgumentParser()
 parser.add_argument("names", nargs="*", default=NAMES, help=", ".join(NAMES))
 parser.add_argument(
     "--corpus",
     type=Path,
-    default=Path(__file__).parents[2] / "shared/data/ted/en-de.jsonl",
-    help="English to German JSONL with references and a thousand sentences or so",
+    help="English to German JSONL with references: a thousand sentences, in long documents",
 )
 arguments = parser.parse_args()
 for name in arguments.names:
     benchmark = import_module(f"benchmarks.{name}")
     print(f"\n## {benchmark.__doc__.splitlines()[0]}", flush=True)
-    if getattr(benchmark, "NEEDS_CORPUS", False) and not arguments.corpus.exists():
+    corpus = arguments.corpus or PUBLIC / getattr(benchmark, "CORPUS", "")
+    if hasattr(benchmark, "CORPUS") and not corpus.exists():
         print("Skipped: name a corpus, as in make bench ARGS='--corpus ted.jsonl'")
         continue
     with TemporaryDirectory() as scratch:
-        benchmark.run(arguments.corpus.resolve(), Path(scratch))
+        benchmark.run(corpus.resolve(), Path(scratch))

@@ -4,7 +4,7 @@ from benchmarks.conversations import excerpts, measure
 from benchmarks.harness import ROOT, judge, python, write_documents
 from tests.vllm.cpu_build import ARGUMENTS
 
-NEEDS_CORPUS = True
+CORPUS = "ted/en-de.jsonl"
 
 
 def run(corpus, scratch):

@@ -8,7 +8,7 @@ from docmt.actors.translator.checks import judge
 from docmt.actors.translator.checks.candidate import Candidate
 from docmt.schemas.languages import Pair
 
-NEEDS_CORPUS = True
+CORPUS = "ted/en-de.jsonl"
 
 
 def report(name, documents, field):

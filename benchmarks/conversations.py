@@ -7,7 +7,7 @@ from itertools import islice
 from benchmarks.harness import ROOT, docmt, judge, python, read_documents, show, write_documents
 from tests.vllm.cpu_build import ARGUMENTS, ENVIRONMENT, MODEL
 
-NEEDS_CORPUS = True
+CORPUS = "ted/en-de.jsonl"
 ALL_CORES = {
     "VLLM_CPU_KVCACHE_SPACE": "3",
     "VLLM_CPU_OMP_THREADS_BIND": "nobind",
@@ -29,7 +29,9 @@ def excerpts(corpus, count, length, sentences):
     return [{"segments": [segment() for _ in range(length)]} for _ in range(count)]
 
 
-def measure(name, path, arguments, peer=None):
+def measure(
+    name, path, arguments, peer=None, choices=("--strategy", "source-primed", "--to", "de")
+):
     options = {"interpreter": ROOT / ".venv-vllm/bin/python", "BENCHMARK_CORPUS": str(path)}
     options |= ENVIRONMENT | ALL_CORES
     if peer:
@@ -38,9 +40,9 @@ def measure(name, path, arguments, peer=None):
         )
     else:
         result = docmt(
-            *("translate", path, "-o", path.with_name("out.jsonl"), "--from", "en", "--to", "de"),
+            *("translate", path, "-o", path.with_name("out.jsonl"), "--from", "en"),
             *("--model", MODEL, "--engine", "benchmarks.fixed_length_engine:FixedLength"),
-            *("--strategy", "source-primed", "--no-checks", "--context-length", "4096"),
+            *(*choices, "--no-checks", "--context-length", "4096"),
             *("--engine-args", json.dumps(arguments)),
             **options,
         )

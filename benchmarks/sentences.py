@@ -6,7 +6,7 @@ import sacrebleu
 
 from benchmarks.harness import docmt, judge, python, read_documents, show
 
-NEEDS_CORPUS = True
+CORPUS = "ted/en-de.jsonl"
 MODEL = "google-t5/t5-small"
 ROUNDS = 5
 

@@ -7,7 +7,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from docmt.api import Translator, export, forecast, translate, translate_corpus, translate_files
+    from docmt.api import (
+        Translator,
+        export,
+        forecast,
+        probe_merged,
+        retrieve,
+        translate,
+        translate_corpus,
+        translate_files,
+    )
     from docmt.schemas.document import Document, Segment, Status
     from docmt.schemas.errors import DocmtError, EngineError, InputError
 
@@ -21,6 +30,8 @@ __all__ = [
     "Translator",
     "export",
     "forecast",
+    "probe_merged",
+    "retrieve",
     "translate",
     "translate_corpus",
     "translate_files",

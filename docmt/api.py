@@ -6,9 +6,11 @@ from typing import Any, Self, overload
 
 from docmt.pipelines import dry_run
 from docmt.pipelines import export as exporting
+from docmt.pipelines import merged_probe as merged
+from docmt.pipelines import retrieve as retrieving
 from docmt.pipelines import run as running
 from docmt.pipelines import translate_files as files
-from docmt.pipelines.configuration import load_settings
+from docmt.pipelines.configuration import load_scoring_settings, load_settings
 from docmt.pipelines.corpus import Corpus
 from docmt.pipelines.local_pool import LocalPool
 from docmt.pipelines.ray_pool import RayPool
@@ -92,6 +94,23 @@ def forecast(
     with RayPool() as ray_pool:
         pool = ray_pool if on_ray else LocalPool()
         return dry_run.forecast(Corpus(_several(inputs), settings), settings, pool)
+
+
+def retrieve(
+    inputs: Path | Sequence[Path], output: Path | None, on_ray: bool = False, **options: Any
+) -> retrieving.Retrieved:
+    """`docmt retrieve`: fill in every segment's `context`, and translate nothing."""
+    settings = load_scoring_settings(**options)
+    with RayPool() as ray_pool:
+        pool = ray_pool if on_ray else LocalPool()
+        return retrieving.retrieve_files(_several(inputs), output, settings, pool)
+
+
+def probe_merged(
+    inputs: Path | Sequence[Path], scorers: Sequence[str] = (), **options: Any
+) -> list[merged.Row]:
+    """`docmt probe merged`: how well each scorer tells two interleaved documents apart."""
+    return merged.probe(_several(inputs), scorers, options)
 
 
 def export(run: Path, output: Path | None, as_jsonl: bool = False) -> Summary:

@@ -7,16 +7,18 @@ progress bar its total, and lets the longest documents start first, which keeps 
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from docmt.pipelines.corpus import Entry
 from docmt.schemas import arrow
-from docmt.schemas.document import Document, Origin
+from docmt.schemas.document import Document, Origin, Segment
+from docmt.schemas.errors import DocmtError
 from docmt.schemas.languages import Pair
 
 _TABLES = """
@@ -45,23 +47,36 @@ class Work(NamedTuple):
     """The characters of the longest document."""
 
 
+def _untranslated(segment: Segment) -> bool:
+    return not segment.done
+
+
 class Backlog:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, to_do: Callable[[Segment], bool] = _untranslated) -> None:
         path.unlink(missing_ok=True)
         self.path = path
+        self._is_to_do = to_do
         self.pairs: set[Pair] = set()
+        self.lacking_context: set[str] = set()
+        """The source languages of the segments to do that came without a `context`."""
+        self.given_context = 0
+        """How many came with one."""
         self._db = sqlite3.connect(path, isolation_level=None)
         self._db.executescript(_TABLES + "BEGIN")
 
     def fill(self, entries: Iterable[Entry]) -> None:
         for position, entry in enumerate(entries):
             document = entry.document
-            if document.segments:
+            if document.segments and document.target_lang:
                 self.pairs.add(document.pair)
+            given = [s.context is not None for s in document.segments if self._is_to_do(s)]
+            self.given_context += sum(given)
+            if document.source_lang and not all(given):
+                self.lacking_context.add(document.source_lang)
             body = document.model_dump_json(exclude_unset=True)
             self._db.execute(
                 "INSERT INTO documents VALUES (?, ?, ?, ?, ?, 0, 0)",
-                (position, self._key(entry), _hash(body), *_to_do(document)),
+                (position, self._key(entry), _hash(body), *self._to_do(document)),
             )
             self._db.execute(
                 "INSERT INTO bodies VALUES (?, ?, ?, ?)", (position, entry.path, entry.format, body)
@@ -79,6 +94,10 @@ class Backlog:
             (json.dumps(name),),
         ).fetchone()
         return json.dumps([*name[:2], occurrence, name[2]], ensure_ascii=False)
+
+    def _to_do(self, document: Document) -> tuple[int, int]:
+        sizes = [len(segment.source) for segment in document.segments if self._is_to_do(segment)]
+        return len(sizes), sum(sizes)
 
     def __len__(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM documents").fetchone()[0])
@@ -103,11 +122,28 @@ class Backlog:
         position = document.origin.position
         self._db.execute(
             "UPDATE documents SET segments = ?, weight = ? WHERE position = ?",
-            (*_to_do(document), position),
+            (*self._to_do(document), position),
         )
         self._db.execute(
             "UPDATE bodies SET json = ? WHERE position = ?",
             (document.model_dump_json(exclude_unset=True), position),
+        )
+
+    @contextmanager
+    def revising(self) -> Iterator[Callable[[Iterable[Document]], None]]:
+        """Replaces documents, but only at the end: `read_pending` may have the file until then."""
+
+        def revise(documents: Iterable[Document]) -> None:
+            rows = ((d.origin.position, d.model_dump_json(exclude_unset=True)) for d in documents)
+            self._db.executemany("INSERT OR REPLACE INTO revised VALUES (?, ?)", rows)
+
+        self._db.executescript(
+            "CREATE TEMP TABLE revised (position INTEGER PRIMARY KEY, json TEXT); BEGIN"
+        )
+        yield revise
+        self._db.executescript(
+            "UPDATE bodies SET json = revised.json FROM revised "
+            "WHERE bodies.position = revised.position; DROP TABLE revised"
         )
 
     def claim(self, key: str, digest: str) -> int | None:
@@ -139,6 +175,18 @@ class Backlog:
         self.path.unlink(missing_ok=True)
 
 
+@contextmanager
+def temporary_backlog(to_do: Callable[[Segment], bool] = _untranslated) -> Iterator[Backlog]:
+    try:
+        with (
+            TemporaryDirectory(prefix="docmt-") as scratch,
+            closing(Backlog(Path(scratch, "backlog"), to_do)) as backlog,
+        ):
+            yield backlog
+    except sqlite3.OperationalError as error:
+        raise DocmtError(f"the input cannot be queued in TMPDIR: {error}") from error
+
+
 def read_pending(path: Path, characters: int) -> Iterator[pa.Table]:
     """The documents to translate, longest first, in tables of about so many characters."""
     uri = f"{path.as_uri()}?immutable=1"
@@ -151,11 +199,6 @@ def _document(row: tuple[str, str, int, str, str, str]) -> Document:
     key, digest, position, path, format_, body = row
     origin = Origin(key=key, digest=digest, position=position, path=path, format=format_)
     return Document.model_validate_json(body).located(origin)
-
-
-def _to_do(document: Document) -> tuple[int, int]:
-    sizes = [len(segment.source) for segment in document.segments if not segment.done]
-    return len(sizes), sum(sizes)
 
 
 def _hash(text: str) -> str:

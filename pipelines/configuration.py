@@ -6,10 +6,11 @@ from typing import Any
 
 import yaml
 
+from docmt.actors.relevance import scorer_name, uses
 from docmt.schemas.errors import InputError, explain
 from docmt.schemas.settings import Settings
 
-_FILES = ("examples", "template", "documents", "reference")
+_FILES = ("examples", "template", "documents", "reference", "idf")
 
 
 def load_settings(config: str | Path | None = None, **options: Any) -> Settings:
@@ -31,6 +32,16 @@ def load_settings(config: str | Path | None = None, **options: Any) -> Settings:
         return Settings(**values)
     except ValueError as error:
         raise InputError(f"bad setting: {explain(error)}") from None
+
+
+def load_scoring_settings(model: str | Path | None = None, **options: Any) -> Settings:
+    """For commands that do not translate. The option `model` names the scorer's own."""
+    settings = load_settings(**options)
+    if model is None:
+        return settings
+    if role := next((role for role in ("lm", "encoder") if role in uses(settings)), None):
+        return load_settings(**options | {role: model})
+    raise InputError(f"{scorer_name(settings)} has no model; leave out --model, or choose --scorer")
 
 
 def _read(path: Path) -> str:

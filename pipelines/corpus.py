@@ -5,10 +5,10 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from io import BufferedReader
-from typing import cast
+from typing import Any, cast
 
 from docmt.pipelines import layout
 from docmt.pipelines.formats import FORMATS, UNSUPPORTED, format_by_suffix, suffix
@@ -38,10 +38,12 @@ class Corpus:
         inputs: Sequence[str | os.PathLike[str]],
         settings: Settings,
         output: Location | None = None,
+        admit: Callable[[Any, Settings, str], Document] = admit,
     ) -> None:
         """An `output` folder is left out of the input, should it lie inside."""
         self._settings = settings
         self._output = output
+        self._admit = admit
         self.is_tree = len(inputs) > 1
         self.files = [found for name in inputs for found in self._find(os.fspath(name))]
         self.unreadable: list[str] = []
@@ -139,7 +141,7 @@ class Corpus:
             try:
                 if isinstance(row.content, ValueError):
                     raise row.content
-                document = admit(row.content, settings, row.where)
+                document = self._admit(row.content, settings, row.where)
             except ValueError as error:
                 self.unreadable_count += 1
                 if len(self.unreadable) < _MOST_REPORTED:

@@ -1,4 +1,4 @@
-"""The Ray Data job: the backlog, read as a stream, through a pool of translator actors."""
+"""The Ray Data job: the backlog, read as a stream, through pools of actors."""
 
 import asyncio
 import logging
@@ -6,8 +6,9 @@ import os
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from queue import Queue
 from typing import Any, cast
@@ -18,13 +19,15 @@ from pydantic import SecretStr
 from ray.data import ActorPoolStrategy, DataContext, Dataset, Datasource, ReadTask
 from ray.data.block import BlockMetadata
 
-from docmt.actors.translator.models.card import ModelCard
 from docmt.pipelines.backlog import Work, read_pending
 from docmt.pipelines.garbage import collect_garbage_rarely
 from docmt.pipelines.mailbox import Mailbox
-from docmt.pipelines.placement import Placement
-from docmt.pipelines.pool import Flow
-from docmt.pipelines.replica import Replica, block_plan
+from docmt.pipelines.placement import Node, Placement, place, place_scorers
+from docmt.pipelines.pool import Flow, Stages, block_plan
+from docmt.pipelines.replicas.base import Replica
+from docmt.pipelines.replicas.relevance import RelevanceReplica
+from docmt.pipelines.replicas.translator import TranslatorReplica
+from docmt.pipelines.score_cache import ScoreCache
 from docmt.schemas.errors import DocmtError
 from docmt.schemas.settings import Settings
 
@@ -69,15 +72,15 @@ class _RemoteMailbox:
         return getattr(self._actor, method).remote
 
 
-class TranslatorActor:
+class ReplicaActor:
     def __init__(
-        self, card: ModelCard, settings: Settings, mailbox: Any, keys: dict[str, SecretStr]
+        self, make: Callable[[Mailbox], Replica], mailbox: Any, keys: dict[str, SecretStr]
     ) -> None:
         collect_garbage_rarely()
         os.environ.update({name: key.get_secret_value() for name, key in keys.items()})
         self._opens_at = 0.0
         try:
-            self._replica = Replica(card, settings, cast(Mailbox, _RemoteMailbox(mailbox)))
+            self._replica = make(cast(Mailbox, _RemoteMailbox(mailbox)))
         except DocmtError as error:
             ray.get(mailbox.post_error.remote(error))
             raise
@@ -88,40 +91,54 @@ class TranslatorActor:
         return await self._replica(table)
 
 
+def _pools(
+    stages: Stages, settings: Settings, nodes: Sequence[Node]
+) -> Iterator[tuple[Callable[[Mailbox], Replica], Placement]]:
+    if scorer := stages.scorer:
+        last = stages.translator is None
+        make = partial(RelevanceReplica, card=scorer, settings=settings, last=last)
+        yield make, place_scorers(nodes, scorer)
+    if card := stages.translator:
+        placement = place(nodes, card, settings)
+        if placement.cpus:
+            settings = settings.model_copy(update={"threads": placement.cpus})
+        yield partial(TranslatorReplica, card=card, settings=settings), placement
+
+
 @contextmanager
-def translating(
-    backlog: Path, work: Work, card: ModelCard, settings: Settings, placement: Placement
+def flowing(
+    backlog: Path, work: Work, stages: Stages, settings: Settings, nodes: Sequence[Node]
 ) -> Iterator[Flow]:
+    pools = list(_pools(stages, settings, nodes))
+    replicas = pools[-1][1].replicas
     here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
     mailbox = _start_mailbox(here)
-    size, in_flight = block_plan(work, placement.replicas, settings)
+    size, in_flight = block_plan(work, replicas, settings)
     keys = {name: SecretStr(os.environ[name]) for name in _KEYS if name in os.environ}
-    if placement.cpus:
-        settings = settings.model_copy(update={"threads": placement.cpus})
 
-    source = _BacklogSource(backlog, size // 2, 128 * placement.replicas, mailbox)
-    with DataContext.current(_context(size, placement)):
+    source = _BacklogSource(backlog, size // 2, 128 * replicas, mailbox)
+    with DataContext.current(_context(size, replicas)):
         dataset = ray.data.read_datasource(
-            source,
-            override_num_blocks=1,
-            num_cpus=0,
-            label_selector=here,
-        ).map_batches_internal(  # `map_batches` refuses whole blocks to a pool with GPUs
-            TranslatorActor,
-            fn_constructor_args=(card, settings, mailbox, keys),
-            batch_size=None,
-            batch_format="pyarrow",
-            compute=ActorPoolStrategy(
-                size=placement.replicas,
-                max_concurrent_calls_per_actor=in_flight,
-                max_tasks_in_flight_per_actor=in_flight,
-            ),
-            num_cpus=placement.cpus,
-            num_gpus=placement.gpus,
-            label_selector=here if placement.beside_driver else None,
-            max_restarts=_RESTARTS,
-            max_task_retries=-1,  # a lost node uses up any number before Ray declares it dead
+            source, override_num_blocks=1, num_cpus=0, label_selector=here
         )
+        for make, placement in pools:
+            # `map_batches` refuses whole blocks to a pool with GPUs.
+            dataset = dataset.map_batches_internal(
+                ReplicaActor,
+                fn_constructor_args=(make, mailbox, keys),
+                batch_size=None,
+                batch_format="pyarrow",
+                compute=ActorPoolStrategy(
+                    size=placement.replicas,
+                    max_concurrent_calls_per_actor=placement.blocks or in_flight,
+                    max_tasks_in_flight_per_actor=placement.blocks or in_flight,
+                ),
+                num_cpus=placement.cpus,
+                num_gpus=placement.gpus,
+                label_selector=here if placement.beside_driver else None,
+                max_restarts=_RESTARTS,
+                max_task_retries=-1,  # a lost node uses up any number before Ray declares it dead
+            )
     flow = Flow(Queue(64), lambda finished: ray.get(mailbox.collect.remote(finished)))
     threading.Thread(target=_drain, args=(dataset, flow), name="docmt-drain", daemon=True).start()
     try:
@@ -139,29 +156,25 @@ def _start_mailbox(node: dict[str, str]) -> Any:
     though Ray Data keeps theirs.
     """
 
-    class MailboxActor(Mailbox):
-        def __init__(self, argument: None) -> None:
-            super().__init__()
-
-    actor = ray.remote(MailboxActor).options(num_cpus=0, label_selector=node, max_restarts=1)
+    actor = ray.remote(Mailbox).options(num_cpus=0, label_selector=node, max_restarts=1)
     stderr, silence = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     try:
         os.dup2(silence, 2)
-        return actor.remote(ray.put(None))
+        return actor.remote(ray.put(ScoreCache()))
     finally:
         os.dup2(stderr, 2)
         os.close(stderr)
         os.close(silence)
 
 
-def _context(size: int, placement: Placement) -> DataContext:
+def _context(size: int, replicas: int) -> DataContext:
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     context = DataContext.get_current().copy()
     context.enable_progress_bars = context.print_on_execution_start = False
     context.target_min_block_size, context.target_max_block_size = 1, 2 * size
     context._max_num_blocks_in_streaming_gen_buffer = 64  # at its default of 2, engines starve
     context.execution_no_progress_timeout_s = -1  # a book may take hours to come out
-    if placement.replicas > 1:  # else the first replica to load takes all of a small corpus
+    if replicas > 1:  # else the first replica to load takes all of a small corpus
         context.wait_for_min_actors_s = 3600
     return context
 

@@ -1,13 +1,11 @@
 """What a run would do, worked out with the tokenizer alone."""
 
 import logging
-from contextlib import closing
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel
 
 from docmt.actors.language.passage import Passage
+from docmt.actors.relevance.card import ScorerCard
 from docmt.actors.translator.engines import choose_model
 from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.models.families import frame
@@ -15,9 +13,13 @@ from docmt.actors.translator.models.sentence_vocabulary import SentenceVocabular
 from docmt.actors.translator.models.vocabulary import Vocabulary
 from docmt.actors.translator.planner import Planner
 from docmt.actors.translator.script import Script
-from docmt.pipelines.backlog import Backlog
+from docmt.actors.translator.strategies import retrieves
+from docmt.pipelines.backlog import temporary_backlog
 from docmt.pipelines.corpus import Corpus
+from docmt.pipelines.local_pool import LocalPool
 from docmt.pipelines.pool import Pool
+from docmt.pipelines.relevance import choose_scorer
+from docmt.pipelines.retrieve import retrieve_into
 from docmt.pipelines.run import checked_planner
 from docmt.schemas.document import Document, Outcome
 from docmt.schemas.errors import EngineError
@@ -33,6 +35,7 @@ class Forecast(BaseModel):
     model: str | None = None
     engine: str | None = None
     strategy: str | None = None
+    scorer: str | None = None
     documents: int = 0
     segments: int = 0
     segments_to_translate: int = 0
@@ -45,15 +48,14 @@ class Forecast(BaseModel):
     longest_prompt: int = 0
     tokens_estimated: bool = False
     """A server's tokenizer is out of reach, so its counts come from the text's length."""
+    context_estimated: bool = False
+    """The scorer needs weights, so BM25 has picked the context in its place."""
     first_prompt: list[dict[str, str]] = []
 
 
 def forecast(corpus: Corpus, settings: Settings, pool: Pool) -> Forecast:
     result = Forecast()
-    with (
-        TemporaryDirectory(prefix="docmt-") as scratch,
-        closing(Backlog(Path(scratch, "backlog"))) as backlog,
-    ):
+    with temporary_backlog() as backlog:
         backlog.fill(corpus)
         result.documents = len(backlog)
         if backlog.pairs:
@@ -61,6 +63,11 @@ def forecast(corpus: Corpus, settings: Settings, pool: Pool) -> Forecast:
             result.model, result.engine = planner.card.name, planner.card.engine
             result.strategy = planner.strategy
             result.tokens_estimated = type(planner.vocabulary) is Vocabulary
+            if retrieves(settings) and backlog.lacking_context:
+                scorer = choose_scorer(settings, backlog.lacking_context)
+                result.scorer, result.context_estimated = str(scorer), scorer.has_model
+                bm25 = ScorerCard("bm25", background=scorer.background)
+                retrieve_into(backlog, backlog.seal(), bm25, settings, LocalPool())
             for document in backlog:
                 if document.segments:
                     _add(document, planner, result)
@@ -109,5 +116,5 @@ def _add(document: Document, planner: Planner, result: Forecast) -> None:
                     result.first_prompt = result.first_prompt or [dict(m) for m in messages]  # type: ignore[arg-type]
                     sent = tokens
                 for index in stretch:
-                    script.segments[index].take(Outcome(translation=script.passages[index].text))
+                    script.settle(index, Outcome(translation=script.passages[index].text))
             context = script.after(context, turn)

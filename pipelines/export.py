@@ -83,15 +83,15 @@ def export(
         statuses: Counter[Status | None] = Counter()
         documents = _in_order(db, statuses)
         if destination.format:
-            _write(documents, destination.format, place)
+            write(documents, destination.format, place)
         else:
             assert place
             for (path, format_), own in groupby(
                 documents, lambda d: (d.origin.path, d.origin.format)
             ):
-                _write(own, format_, _inside(place, path))
+                write(own, format_, _inside(place, path))
             for path, format_ in manifest.empty_files.items():
-                _write((), format_, _inside(place, path))
+                write((), format_, _inside(place, path))
     if not summary.finished:
         log.warning(
             "%s is unfinished: only %d of %d documents are done.", run, stored, summary.documents
@@ -134,15 +134,15 @@ def _inside(folder: Location, path: str) -> Location:
     return folder / path
 
 
-def _write(documents: Iterable[Document], format_: str, place: Location | None) -> None:
-    write = FORMATS[format_].write
+def write(documents: Iterable[Document], format_: str, place: Location | None) -> None:
+    write_to = FORMATS[format_].write
     if place is None:
-        write(documents, sys.stdout.buffer)
+        write_to(documents, sys.stdout.buffer)
         sys.stdout.buffer.flush()
         return
     with place.create() as file:
         if place.name.endswith(".gz"):
             with gzip.GzipFile("", "wb", fileobj=file) as packed:
-                write(documents, cast(BinaryIO, packed))
+                write_to(documents, cast(BinaryIO, packed))
         else:
-            write(documents, file)
+            write_to(documents, file)

@@ -1,14 +1,18 @@
 """The driver's loop: saves and shows a pool's work until it ends, in whatever way."""
 
 import time
+from collections.abc import Callable
 from contextlib import closing, suppress
 from queue import Empty
+
+import pyarrow as pa
 
 from docmt.pipelines.backlog import Work
 from docmt.pipelines.mailbox import Mail
 from docmt.pipelines.pool import Flow
 from docmt.pipelines.progress import Progress
 from docmt.pipelines.recorder import Recorder
+from docmt.schemas.run import Draft
 
 _TICK = 0.5  # seconds between looks at the mailbox
 
@@ -18,16 +22,16 @@ def follow(flow: Flow, work: Work, recorder: Recorder) -> Mail:
     with closing(Progress(work.segments)) as progress:
         try:
             while True:
-                mail, ended = _receive(flow, recorder, _TICK)
+                mail, ended = receive(flow, recorder.add_documents, recorder.add_drafts)
                 if ended:
                     return mail
-                if mail.began:
-                    progress.show(mail.usage)
+                if mail.began or mail.retrieved:
+                    progress.show(mail.usage.segments, mail.usage.output_tokens, mail.retrieved)
                 recorder.save_if_due()
         except BaseException as stop:
             with suppress(Exception):  # the pool may be what failed
                 flow.hurry()
-                _receive(flow, recorder, 0)
+                receive(flow, recorder.add_documents, recorder.add_drafts, seconds=0)
             with suppress(Exception):  # and so may the disk
                 recorder.save()
                 if recorder.run.lasting:
@@ -35,8 +39,13 @@ def follow(flow: Flow, work: Work, recorder: Recorder) -> Mail:
             raise
 
 
-def _receive(flow: Flow, recorder: Recorder, seconds: float) -> tuple[Mail, bool]:
-    """Hands the recorder what arrives within the seconds, and says whether the flow has ended."""
+def receive(
+    flow: Flow,
+    add_documents: Callable[[pa.Table], None],
+    add_drafts: Callable[[list[Draft]], None] = lambda drafts: None,
+    seconds: float = _TICK,
+) -> tuple[Mail, bool]:
+    """Hands on what arrives within the seconds, and says whether the flow has ended."""
     deadline, finished = time.monotonic() + seconds, []
     ended, error = False, None
     with suppress(Empty):
@@ -45,10 +54,10 @@ def _receive(flow: Flow, recorder: Recorder, seconds: float) -> tuple[Mail, bool
             if block is None or isinstance(block, Exception):
                 ended, error = True, block
             else:
-                recorder.add_documents(block)
+                add_documents(block)
                 finished += block["key"].to_pylist()
     mail = flow.collect(finished)
-    recorder.add_drafts(mail.drafts)
+    add_drafts(mail.drafts)
     if error := mail.error or error:  # the replica's own account is clearer than Ray's
         raise error
     return mail, ended

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from docmt.actors.translator.strategies import strategy
+from docmt.actors.translator.strategies import follows_context, strategy
 from docmt.pipelines import layout
-from docmt.schemas.document import Document, Outcome, Segment, Span, Status
+from docmt.schemas.document import Document, Segment, Span, Status
 from docmt.schemas.errors import InputError
 from docmt.schemas.languages import base, script
 from docmt.schemas.settings import Settings
@@ -14,6 +14,28 @@ _OWN = (Status.OK, Status.FLAGGED, Status.COPIED)
 
 def admit(row: Any, settings: Settings, where: str) -> Document:
     """Raises `ValueError` for a row that is no document, and `InputError` if the settings clash."""
+    document = _read(row, settings, where, needs_target=True)
+    _cut(document, settings, strategy(settings).picks_sentences)
+    _settle_statuses(document.segments)
+    if settings.context_side == "reference" and any(
+        segment.reference is None and segment.source.strip() for segment in document.segments
+    ):
+        raise InputError(f"{where}: --context-side reference needs a reference for every segment")
+    if follows_context(document, settings):
+        _check_context(document.segments)
+    return document
+
+
+def admit_source(row: Any, settings: Settings, where: str) -> Document:
+    """Like `admit`, for a document that is to be scored afresh and not translated."""
+    document = _read(row, settings, where, needs_target=False)
+    _cut(document, settings, by_sentence=True)
+    for segment in document.segments:
+        segment.context = None
+    return document
+
+
+def _read(row: Any, settings: Settings, where: str, needs_target: bool) -> Document:
     if not isinstance(row, dict):
         raise ValueError("a document is a JSON object with `segments` or `text`")
     if settings.source_lang:
@@ -23,26 +45,32 @@ def admit(row: Any, settings: Settings, where: str) -> Document:
         raise ValueError("`text` and `segments` disagree; remove the one that is out of date")
     if settings.retranslate:
         _discard_translations(document)
-    _settle_languages(document, settings, where)
-    if not document.segments and document.text and document.text.strip():
-        _cut(document, document.text, settings)
-    _settle_statuses(document.segments)
-    if settings.context_side == "reference" and any(
-        segment.reference is None and segment.source.strip() for segment in document.segments
-    ):
-        raise InputError(f"{where}: --context-side reference needs a reference for every segment")
+    _settle_languages(document, settings, where, needs_target)
     return document
 
 
 def _discard_translations(document: Document) -> None:
+    """The context that docmt translated a segment in goes too. Any other was given for its sake."""
     if document.laid_out:
         document.translation = None
     for segment in document.segments:
-        segment.take(Outcome())
+        if segment.status not in (None, Status.KEPT):
+            segment.context = None
+        segment.reopen()
         segment.edits = []
 
 
-def _settle_languages(document: Document, settings: Settings, where: str) -> None:
+def _check_context(segments: list[Segment]) -> None:
+    for index, segment in enumerate(segments):
+        if max(segment.context or (), default=-1) >= index:
+            raise ValueError(
+                f"segments.{index}.context: only earlier segments, counted from 0, can be context"
+            )
+
+
+def _settle_languages(
+    document: Document, settings: Settings, where: str, needs_target: bool
+) -> None:
     given, wanted = document.target_lang, settings.target_lang
     if given and wanted and (base(given), script(given)) != (base(wanted), script(wanted)):
         translated = document.translation or any(s.translation for s in document.segments)
@@ -55,20 +83,25 @@ def _settle_languages(document: Document, settings: Settings, where: str) -> Non
     document.target_lang = wanted or given
     if not (document.segments or (document.text or "").strip()):
         return
-    languages = {"--from": document.source_lang, "--to": document.target_lang}
+    languages = {"--from": document.source_lang, "--to": document.target_lang or not needs_target}
     if missing := [option for option, language in languages.items() if not language]:
         raise InputError(f"{where}: the languages are not named; give {' and '.join(missing)}")
     if document.source_lang == document.target_lang:
         raise InputError(f"{where}: source and target are both {document.source_lang}")
 
 
-def _cut(document: Document, text: str, settings: Settings) -> None:
+def _cut(document: Document, settings: Settings, by_sentence: bool) -> None:
+    """Gives raw text its segments."""
+    text = document.text or ""
+    if document.segments or not text.strip():
+        return
     if document.translation:  # from outside, so nothing says how it lines up with the text
         span = Span(start=0, end=len(text))
         document.segments = [Segment(source=text, span=span, translation=document.translation)]
     else:
-        unit = settings.unit or ("sentence" if strategy(settings).picks_sentences else "paragraph")
-        document.segments = layout.cut(text, document.pair, unit == "sentence", settings.reflow)
+        assert document.source_lang
+        by_sentence = settings.unit == "sentence" if settings.unit else by_sentence
+        document.segments = layout.cut(text, document.source_lang, by_sentence, settings.reflow)
 
 
 def _settle_statuses(segments: list[Segment]) -> None:
@@ -84,4 +117,4 @@ def _settle_statuses(segments: list[Segment]) -> None:
         elif covered:
             segment.translation, segment.status = "", segment.status or Status.KEPT
         elif segment.translation is not None or segment.status:
-            segment.take(Outcome())
+            segment.reopen()

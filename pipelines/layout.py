@@ -20,7 +20,7 @@ def line_ranges(text: str) -> Iterator[Range]:
     return (trim(text, *line.span()) for line in _LINE.finditer(text))
 
 
-def cut(text: str, pair: Pair, by_sentence: bool, reflow: bool) -> list[Segment]:
+def cut(text: str, language: str, by_sentence: bool, reflow: bool) -> list[Segment]:
     """A segment for each paragraph, or for each of its sentences."""
     segments = []
     for number, (start, end) in enumerate(_paragraphs(text, reflow)):
@@ -28,11 +28,11 @@ def cut(text: str, pair: Pair, by_sentence: bool, reflow: bool) -> list[Segment]
         whole = [(0, len(paragraph))]
         # A line break in a wrapped paragraph must not pass for the end of a sentence.
         flat = paragraph.replace("\r", " ").replace("\n", " ")
-        for a, b in Passage(flat, pair).sentences() if by_sentence else whole:
+        for a, b in Passage(flat, Pair(language, language)).sentences() if by_sentence else whole:
             lines = map(str.strip, paragraph[a:b].split("\n"))
             segments.append(
                 Segment(
-                    source=sentence_gap(pair.source).join(lines),
+                    source=sentence_gap(language).join(lines),
                     span=Span(start=start + a, end=start + b),
                     paragraph=number if by_sentence else None,
                 )

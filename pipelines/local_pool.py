@@ -1,7 +1,7 @@
-"""A pool of one replica, in this process."""
+"""Pools of one replica each, in this process."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from queue import Queue
@@ -9,12 +9,14 @@ from queue import Queue
 import pyarrow as pa
 
 from docmt.actors.translator.engines import has_local_gpu
-from docmt.actors.translator.models.card import ModelCard
 from docmt.pipelines.backlog import Work, read_pending
 from docmt.pipelines.event_loop import EventLoop
 from docmt.pipelines.mailbox import Mailbox
-from docmt.pipelines.pool import Flow
-from docmt.pipelines.replica import Replica, block_plan
+from docmt.pipelines.pool import Flow, Stages, block_plan
+from docmt.pipelines.replicas.base import Replica
+from docmt.pipelines.replicas.relevance import RelevanceReplica
+from docmt.pipelines.replicas.translator import TranslatorReplica
+from docmt.pipelines.score_cache import ScoreCache
 from docmt.schemas.settings import Settings
 
 
@@ -22,42 +24,55 @@ class LocalPool:
     has_gpu = staticmethod(has_local_gpu)
 
     @contextmanager
-    def translate(
-        self, backlog: Path, work: Work, card: ModelCard, settings: Settings
+    def start(
+        self, backlog: Path, work: Work, stages: Stages, settings: Settings
     ) -> Iterator[Flow]:
-        mailbox = Mailbox()
+        mailbox = Mailbox(ScoreCache())
+        replicas: list[Replica] = []
 
-        async def load() -> Replica:  # on the loop: vLLM binds itself to the one that is running
-            return Replica(card, settings, mailbox)
+        async def load() -> None:  # on the loop: vLLM binds itself to the one that is running
+            if stages.scorer:
+                last = stages.translator is None
+                replicas.append(RelevanceReplica(mailbox, stages.scorer, settings, last))
+            if stages.translator:
+                replicas.append(TranslatorReplica(mailbox, stages.translator, settings))
+
+        async def close() -> None:
+            for replica in replicas:
+                await replica.close()
 
         with ExitStack() as cleanup:
             loop = EventLoop()
             cleanup.callback(loop.close)
-            replica = loop.run(load())
-            cleanup.callback(lambda: loop.run(replica.close()))
+            loop.run(load())
+            cleanup.callback(lambda: loop.run(close()))
             flow = Flow(
                 Queue(),
                 collect=lambda finished: loop.run(mailbox.collect(finished)),
-                hurry=lambda: loop.run(replica.post(everything=True)),
+                hurry=lambda: loop.run(replicas[-1].post(everything=True)),
             )
             size, in_flight = block_plan(work, 1, settings)
-            feeding = loop.start(_feed(replica, read_pending(backlog, size), in_flight, flow))
+            feeding = loop.start(_feed(replicas, read_pending(backlog, size), in_flight, flow))
             cleanup.callback(feeding.cancel)
             yield flow
 
 
-async def _feed(replica: Replica, blocks: Iterable[pa.Table], in_flight: int, flow: Flow) -> None:
+async def _feed(
+    replicas: Sequence[Replica], blocks: Iterable[pa.Table], in_flight: int, flow: Flow
+) -> None:
     free = asyncio.Semaphore(in_flight)
 
-    async def translate(block: pa.Table) -> None:
-        flow.blocks.put(await replica(block))
+    async def carry(block: pa.Table) -> None:
+        for replica in replicas:
+            block = await replica(block)
+        flow.blocks.put(block)
         free.release()
 
     try:
         async with asyncio.TaskGroup() as tasks:
             for block in blocks:
                 await free.acquire()
-                tasks.create_task(translate(block))
+                tasks.create_task(carry(block))
                 await asyncio.sleep(0)  # the engine starts while the rest is being read
     except* Exception as errors:
         flow.blocks.put(errors.exceptions[0])

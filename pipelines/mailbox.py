@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from docmt.pipelines.score_cache import ScoreCache
 from docmt.schemas.errors import DocmtError
 from docmt.schemas.run import Draft
 from docmt.schemas.usage import Usage
@@ -14,6 +15,8 @@ from docmt.schemas.usage import Usage
 @dataclass
 class Mail:
     usage: Usage = field(default_factory=Usage)
+    retrieved: int = 0
+    """The segments that have been given their context."""
     drafts: list[Draft] = field(default_factory=list)
     error: DocmtError | None = None
     began: float | None = None
@@ -23,7 +26,9 @@ class Mail:
 class Mailbox:
     """Lives on the driver's machine, so that it outlasts any replica."""
 
-    def __init__(self) -> None:
+    def __init__(self, scores: ScoreCache) -> None:
+        self._scores = scores
+        self._retrieved: dict[str, int] = {}
         self._usage: dict[str, Usage] = {}
         self._drafts: dict[str, list[Draft]] = defaultdict(list)
         self._unread: list[Draft] = []
@@ -37,6 +42,15 @@ class Mailbox:
         self._unread += drafts
         for draft in drafts:
             self._drafts[draft.key].append(draft)
+
+    async def post_retrieved(self, replica: str, segments: int) -> None:
+        self._retrieved[replica] = segments
+
+    async def recall_scores(self, keys: list[str]) -> dict[str, list[bytes]]:
+        return await self._scores.recall_scores(keys)
+
+    async def keep_scores(self, pieces: list[tuple[str, bytes]]) -> None:
+        await self._scores.keep_scores(pieces)
 
     async def post_error(self, error: DocmtError) -> None:
         self._error = self._error or error
@@ -58,4 +72,5 @@ class Mailbox:
         for key in finished:
             self._drafts.pop(key, None)
         drafts, self._unread = [d for d in self._unread if d.key in self._drafts], []
-        return Mail(sum(self._usage.values(), Usage()), drafts, self._error, self._began)
+        usage, retrieved = sum(self._usage.values(), Usage()), sum(self._retrieved.values())
+        return Mail(usage, retrieved, drafts, self._error, self._began)

@@ -1,8 +1,10 @@
 """How many replicas a cluster gets, and what each one holds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from docmt.actors.relevance.card import ScorerCard
 from docmt.actors.translator.engines import engine_class
 from docmt.actors.translator.models.card import ModelCard
 from docmt.schemas.errors import InputError
@@ -21,6 +23,8 @@ class Placement(NamedTuple):
     cpus: int = 0
     gpus: int = 0
     beside_driver: bool = False
+    blocks: int | None = None
+    """How many a replica works on at once, if fewer than a translator's."""
 
 
 def place(nodes: Sequence[Node], card: ModelCard, settings: Settings) -> Placement:
@@ -42,6 +46,36 @@ def place(nodes: Sequence[Node], card: ModelCard, settings: Settings) -> Placeme
     enough = (cpus for cpus in range(most, 1, -1) if fitting_with(cpus) >= (settings.replicas or 1))
     cpus = settings.threads or next(enough, 1)
     return Placement(_replicas(fitting_with(cpus), f"{cpus} cores", settings), cpus=cpus)
+
+
+def place_scorers(nodes: Sequence[Node], scorer: ScorerCard) -> Placement:
+    """A model gets all the GPUs, or else all the cores. BM25 is too light to hold any."""
+    gpus, cores = sum(node.gpus for node in nodes), [node.cpus for node in nodes if node.cpus]
+    if not (scorer.has_model and (cores or scorer.on_gpu)):
+        return Placement(1 + gpus // 8, blocks=32)
+    if scorer.on_gpu:
+        return Placement(gpus, gpus=1, blocks=16)
+    cpus = min(_MOST_THREADS, *cores)
+    return Placement(sum(each // cpus for each in cores), cpus=cpus, blocks=4)
+
+
+def on_best_device(
+    scorer: ScorerCard, settings: Settings, has_gpu: Callable[[], bool]
+) -> ScorerCard:
+    return replace(
+        scorer, on_gpu=scorer.has_model and settings.scorer_device == "auto" and has_gpu()
+    )
+
+
+def compete(scorer: ScorerCard, card: ModelCard, has_gpu: Callable[[], bool]) -> bool:
+    """The two pools want the same GPUs or cores.
+
+    They then take turns with all of them. That is as quick as any division, and neither can run
+    out of memory for the other's sake.
+    """
+    needs = engine_class(card.engine).placement
+    apart = needs == "driver" or (needs == "gpu" and not scorer.on_gpu and has_gpu())
+    return scorer.has_model and not apart
 
 
 def _replicas(fitting: int, size: str, settings: Settings) -> int:

@@ -9,10 +9,19 @@ from typing import Protocol
 
 import pyarrow as pa
 
+from docmt.actors.relevance.card import ScorerCard
 from docmt.actors.translator.models.card import ModelCard
 from docmt.pipelines.backlog import Work
 from docmt.pipelines.mailbox import Mail
 from docmt.schemas.settings import Settings
+
+
+@dataclass(frozen=True)
+class Stages:
+    """The pools that documents pass through, in this order. At least one is there."""
+
+    scorer: ScorerCard | None = None
+    translator: ModelCard | None = None
 
 
 @dataclass(frozen=True)
@@ -27,9 +36,20 @@ class Flow:
     """Has all finished segments posted now, where that can be done."""
 
 
+def block_plan(work: Work, replicas: int, settings: Settings) -> tuple[int, int]:
+    """The characters in a block, and how many blocks a replica works on at once.
+
+    Small blocks spread a small corpus evenly, and large ones spare the driver. A replica needs
+    enough of them to fill its engine even if each document has just one turn at a time.
+    """
+    size = min(max(work.characters // (64 * replicas), 2000), 32_000)
+    documents = max(256, settings.concurrency or 0)
+    return size, max(48, documents // max(1, size // (2 * work.longest + 1)))
+
+
 class Pool(Protocol):
     def has_gpu(self) -> bool: ...
 
-    def translate(
-        self, backlog: Path, work: Work, card: ModelCard, settings: Settings
+    def start(
+        self, backlog: Path, work: Work, stages: Stages, settings: Settings
     ) -> AbstractContextManager[Flow]: ...

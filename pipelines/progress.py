@@ -8,8 +8,6 @@ from collections import deque
 
 from tqdm import tqdm
 
-from docmt.schemas.usage import Usage
-
 log = logging.getLogger(__name__)
 
 _BAR = "{percentage:3.0f}%|{bar}| {n:,}/{total:,} segments{postfix}"
@@ -32,9 +30,10 @@ class Progress:
         self._samples: deque[tuple[float, int, int]] = deque()
         self._logged_at = time.monotonic()
 
-    def show(self, usage: Usage) -> None:
-        now, done = time.monotonic(), min(usage.segments, self._total)
-        self._samples.append((now, done, usage.output_tokens))
+    def show(self, segments: int, tokens: int = 0, retrieved: int = 0) -> None:
+        """`retrieved` segments have their context, for a translator that may be waiting for it."""
+        now, done = time.monotonic(), min(segments, self._total)
+        self._samples.append((now, done, tokens))
         # Keep a sample from before the latest change, however slow the engine is.
         while (
             len(self._samples) > 2
@@ -45,9 +44,11 @@ class Progress:
         then, done_then, tokens_then = self._samples[0]
         pace = "starting"
         if done > done_then:
-            speed = (usage.output_tokens - tokens_then) / (now - then)
+            speed = f"{(tokens - tokens_then) / (now - then):,.0f} tokens/s, " if tokens else ""
             left = tqdm.format_interval((self._total - done) * (now - then) / (done - done_then))
-            pace = f"{speed:,.0f} tokens/s, {left} left"
+            pace = f"{speed}{left} left"
+        if 0 < retrieved < self._total:
+            pace += f"; context found for {retrieved:,}"
         if not self._bar.disable:
             self._bar.n = done
             self._bar.set_postfix_str(pace)

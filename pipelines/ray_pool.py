@@ -1,14 +1,13 @@
-"""The translator pool on Ray. Ray itself is imported and started only once there is work."""
+"""The pools on Ray. Ray itself is imported and started only once there is work."""
 
 from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 from pathlib import Path
 
-from docmt.actors.translator.models.card import ModelCard
 from docmt.pipelines import cluster
 from docmt.pipelines.backlog import Work
-from docmt.pipelines.placement import Node, place
-from docmt.pipelines.pool import Flow
+from docmt.pipelines.placement import Node
+from docmt.pipelines.pool import Flow, Stages
 from docmt.schemas.settings import Settings
 
 
@@ -26,10 +25,10 @@ class RayPool(ExitStack):
     def has_gpu(self) -> bool:
         return any(node.gpus for node in self._nodes)
 
-    def translate(
-        self, backlog: Path, work: Work, card: ModelCard, settings: Settings
+    def start(
+        self, backlog: Path, work: Work, stages: Stages, settings: Settings
     ) -> AbstractContextManager[Flow]:
-        placement = place(self._nodes, card, settings)
-        from docmt.pipelines.dataflow import translating
+        nodes = self._nodes
+        from docmt.pipelines.dataflow import flowing
 
-        return translating(backlog, work, card, settings, placement)
+        return flowing(backlog, work, stages, settings, nodes)

@@ -9,7 +9,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from docmt.actors.relevance.card import ScorerCard
 from docmt.actors.translator.models.card import ModelCard
+from docmt.actors.translator.strategies import follows_context
 from docmt.pipelines.backlog import Backlog
 from docmt.pipelines.run_folder import (
     FLAGS,
@@ -33,7 +35,9 @@ _NOT_RECORDED = re.compile(
 )
 
 
-def deciding_settings(settings: Settings, card: ModelCard | None) -> dict[str, Any]:
+def deciding_settings(
+    settings: Settings, card: ModelCard | None = None, scorer: ScorerCard | None = None
+) -> dict[str, Any]:
     """What two attempts at a run must agree on."""
     values = settings.model_dump(mode="json", include=set(TranslationSettings.model_fields))
     values["engine_args"] = {
@@ -41,14 +45,17 @@ def deciding_settings(settings: Settings, card: ModelCard | None) -> dict[str, A
         for name, value in values["engine_args"].items()
         if not _NOT_RECORDED.search(name)
     }
+    values["idf"] = None  # its URI may hold a key, and a scorer that uses it gives its hash
     if card:
         values |= {"model": card.name, "revision": card.revision, "engine": card.engine}
+    if scorer:
+        values |= {"scorer": scorer.name} | {name: it for name, it in scorer.pinned.items() if it}
     return values
 
 
 def differences(before: dict[str, Any], now: dict[str, Any]) -> list[str]:
     """A setting that `before` lacks is newer than the run, which was made with its default."""
-    before = deciding_settings(Settings(), None) | before
+    before = deciding_settings(Settings()) | before
     return [
         f"{name} was {before[name]!r}, now {value!r}"
         if len(f"{before[name]}{value}") < 200
@@ -104,6 +111,13 @@ def _carry_over(earlier: Document, document: Document, settings: Settings) -> bo
     if seen(earlier) != seen(document):
         return False
     both = list(zip(earlier.segments, document.segments, strict=True))
+    changed = earlier.origin.digest != document.origin.digest
+    if (
+        changed
+        and follows_context(document, settings)
+        and any(new.context not in (None, old.context) for old, new in both)
+    ):
+        return False
     if any(
         new.done and new.translation != old.translation and (old.covers or old.translation == "")
         for old, new in both

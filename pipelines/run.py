@@ -7,15 +7,20 @@ from collections.abc import Collection
 from contextlib import closing
 from importlib.metadata import version
 
+from docmt.actors.relevance.card import ScorerCard
 from docmt.actors.translator.engines import choose_model, engine_class
 from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.planner import Planner
+from docmt.actors.translator.strategies import retrieves
 from docmt.pipelines import layout, resume
-from docmt.pipelines.backlog import Backlog
+from docmt.pipelines.backlog import Backlog, Work
 from docmt.pipelines.corpus import Corpus
 from docmt.pipelines.following import follow
-from docmt.pipelines.pool import Pool
+from docmt.pipelines.placement import compete, on_best_device
+from docmt.pipelines.pool import Pool, Stages
 from docmt.pipelines.recorder import Recorder
+from docmt.pipelines.relevance import choose_scorer
+from docmt.pipelines.retrieve import retrieve_into
 from docmt.pipelines.run_folder import RunFolder
 from docmt.schemas import arrow
 from docmt.schemas.document import Status
@@ -64,11 +69,13 @@ class _Attempt:
         summary.unreadable_rows = self._corpus.unreadable_count
         summary.problems = self._corpus.unreadable
         self._lap("reading")
-        card = planner = None
+        card = planner = scorer = None
         if backlog.pairs:
             card = choose_model(self._settings, backlog.pairs, self._pool.has_gpu)
             planner = checked_planner(card, self._settings, backlog.pairs)
-        manifest = self._open(card, start_over)
+            if retrieves(self._settings) and backlog.lacking_context:
+                scorer = choose_scorer(self._settings, backlog.lacking_context)
+        manifest = self._open(card, scorer, start_over)
         resume.recover(run, backlog, self._settings)
         work, recorder = backlog.seal(), Recorder(run)
         for table in arrow.to_tables(map(layout.finish, backlog.complete()), characters=1_000_000):
@@ -80,7 +87,10 @@ class _Attempt:
                 *(f"{count:,}" for count in (work.segments, work.documents, len(backlog))),
                 *(card.name, card.engine, planner.strategy),
             )
-            with self._pool.translate(backlog.path, work, card, self._settings) as flow:
+            if backlog.given_context and planner.strategy in ("auto", "retrieval"):
+                log.info("%s segments bring their context.", f"{backlog.given_context:,}")
+            stages = Stages(scorer and self._ahead(scorer, card, work), card)
+            with self._pool.start(backlog.path, work, stages, self._settings) as flow:
                 mail = follow(flow, work, recorder)
                 summary.usage = mail.usage
                 self._lap("starting", mail.began)
@@ -95,9 +105,21 @@ class _Attempt:
         run.write_manifest(manifest.model_copy(update={"summary": summary}))
         return summary
 
-    def _open(self, card: ModelCard | None, start_over: bool) -> Manifest:
+    def _ahead(self, scorer: ScorerCard, card: ModelCard, work: Work) -> ScorerCard | None:
+        """The scorer, if it can work beside the translator. Otherwise it does all its work now."""
+        log.info("Retrieving context with %s.", scorer)
+        scorer = on_best_device(scorer, self._settings, self._pool.has_gpu)
+        if not compete(scorer, card, self._pool.has_gpu):
+            return scorer
+        retrieve_into(self._backlog, work, scorer, self._settings, self._pool)
+        self._lap("retrieving")
+        return None
+
+    def _open(
+        self, card: ModelCard | None, scorer: ScorerCard | None, start_over: bool
+    ) -> Manifest:
         run, earlier = self._run, self._run.read_manifest()
-        deciding = resume.deciding_settings(self._settings, card)
+        deciding = resume.deciding_settings(self._settings, card, scorer)
         # Settings matter only once a model has done some of the work, and is to do more.
         if earlier and earlier.settings["engine"] and run.holds_work():
             deciding = deciding if card else earlier.settings

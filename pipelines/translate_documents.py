@@ -7,13 +7,19 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from docmt.actors.translator.engines import choose_model
+from docmt.actors.relevance.retriever import Retriever
+from docmt.actors.translator.engines import choose_model, engine_class, has_local_gpu
+from docmt.actors.translator.models.card import ModelCard
+from docmt.actors.translator.strategies import retrieves
 from docmt.actors.translator.translator import Translator
 from docmt.pipelines import layout
 from docmt.pipelines.event_loop import EventLoop
 from docmt.pipelines.intake import admit
+from docmt.pipelines.placement import on_best_device
 from docmt.pipelines.progress import Progress
+from docmt.pipelines.relevance import choose_scorer
 from docmt.pipelines.run import checked_planner
+from docmt.pipelines.score_cache import ScoreCache
 from docmt.schemas.document import Document
 from docmt.schemas.errors import InputError, explain
 from docmt.schemas.languages import Pair
@@ -43,6 +49,8 @@ class Session:
         self._settings = settings
         self._loop = EventLoop()
         self._translator: Translator | None = None
+        self._retriever: Retriever | None = None
+        self._languages: set[str] = set()
 
     @property
     def usage(self) -> Usage:
@@ -52,13 +60,17 @@ class Session:
         """In place."""
         if open_ := [d for d in documents if not all(segment.done for segment in d.segments)]:
             translator = self._loop.run(self._load({document.pair for document in open_}))
+            retriever = self._retriever_for(open_, translator.planner.card)
             before = self.usage.segments
+            found_before = retriever.retrieved if retriever else 0
             total = sum(not segment.done for document in open_ for segment in document.segments)
-            work = self._loop.start(_translate_all(translator, open_))
+            work = self._loop.start(_translate_all(translator, retriever, open_))
             try:
                 with closing(Progress(total)) as progress:
                     while wait([work], timeout=0.25).not_done:
-                        progress.show(replace(self.usage, segments=self.usage.segments - before))
+                        usage = self.usage
+                        found = int(retriever.retrieved - found_before) if retriever else 0
+                        progress.show(usage.segments - before, usage.output_tokens, found)
                 work.result()
             finally:
                 work.cancel()
@@ -73,17 +85,36 @@ class Session:
             self._translator.planner.opening(pair)
         return self._translator
 
+    def _retriever_for(self, documents: list[Document], card: ModelCard) -> Retriever | None:
+        """The source languages decide its model, so a new language may bring another."""
+        lacking = {d.pair.source for d in documents if any(s.context is None for s in d.segments)}
+        if retrieves(self._settings) and not lacking <= self._languages:
+            scorer = choose_scorer(self._settings, self._languages | lacking)
+            if engine_class(card.engine).placement == "driver":  # else the GPU is the engine's
+                scorer = on_best_device(scorer, self._settings, has_local_gpu)
+            if self._retriever:
+                self._retriever.close()
+            self._retriever = Retriever(scorer, self._settings, ScoreCache())
+            self._languages |= lacking
+        return self._retriever
+
     def close(self) -> None:
+        if self._retriever:
+            self._retriever.close()
         if self._translator:
             self._loop.run(self._translator.close())
         self._loop.close()
 
 
-async def _translate_all(translator: Translator, documents: list[Document]) -> None:
+async def _translate_all(
+    translator: Translator, retriever: Retriever | None, documents: list[Document]
+) -> None:
     longest_first = iter(sorted(documents, key=lambda d: -sum(len(s.source) for s in d.segments)))
 
     async def work() -> None:
         for document in longest_first:
+            if retriever:
+                await retriever.retrieve([document])
             await translator.translate(document)
 
     try:

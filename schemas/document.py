@@ -99,6 +99,10 @@ class Segment(Outcome, _Source):
         self.translation, self.status = outcome.translation, outcome.status
         self.flags, self.covers, self.context = outcome.flags, outcome.covers, outcome.context
 
+    def reopen(self) -> None:
+        """Make it one to translate. The context that was picked for it stays."""
+        self.take(Outcome(context=self.context))
+
 
 class Origin(BaseModel):
     """Where a document of a run came from."""

@@ -32,7 +32,7 @@ class Summary(BaseModel):
     """The first hundred unreadable rows, each with its place and cause."""
     usage: Usage = Field(default_factory=Usage)
     seconds: dict[str, float] = Field(default_factory=dict)
-    """Spent on reading, starting, translating and finishing."""
+    """Spent on reading, retrieving (if that has a turn of its own), starting, and so on."""
     finished: bool = False
 
     @property

@@ -8,6 +8,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    FiniteFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
@@ -83,7 +84,28 @@ class InputSettings(_Strict):
     )
 
 
-class TranslationSettings(_Strict):
+class RelevanceSettings(_Strict):
+    """What decides the context that is retrieved."""
+
+    scorer: str | None = Field(
+        None, description="bm25 (the default), cosine or pmi. With one, auto means retrieval."
+    )
+    k: NonNegativeInt = Field(3, description="How many earlier pairs are picked.")
+    threshold: FiniteFloat = Field(0, description="Retrieve only what scores above this.")
+    encoder: str = Field(
+        "sentence-transformers/LaBSE", description="The embedding model, for cosine and pmi."
+    )
+    lm: str | None = Field(None, description="The causal language model, for pmi.")
+    shortlist: NonNegativeInt = Field(
+        8, description="pmi scores this many nearest, and best by bm25 and cosine. 0 scores all."
+    )
+    idf: str | None = Field(None, description="A corpus that tells bm25 how rare terms are.")
+    scorer_dtype: Literal["auto", "bfloat16", "float32"] = Field(
+        "auto", description="The precision of the scorer's models."
+    )
+
+
+class TranslationSettings(RelevanceSettings):
     """What decides the translation. A run folder refuses a change to any of these."""
 
     source_lang: LanguageTag | None = Field(None, description="Source language.")
@@ -93,10 +115,9 @@ class TranslationSettings(_Strict):
     engine: str | None = Field(None, description="vllm, openai, ctranslate2, or module:Class.")
     strategy: str = Field(
         "auto",
-        description="auto, segment, single-turn, multi-turn, source-primed, past, random or "
-        "independent.",
+        description="auto, segment, single-turn, multi-turn, source-primed, retrieval, past, "
+        "random or independent.",
     )
-    k: NonNegativeInt = Field(3, description="Pairs shown by past, random and independent.")
     window: int | None = Field(None, ge=16, description="Most source tokens in one window.")
     context_length: int | None = Field(
         None, ge=256, description="Most tokens in a prompt and its reply."
@@ -134,6 +155,9 @@ class ResourceSettings(_Strict):
     replicas: PositiveInt | None = Field(None, description="Copies of the model on Ray.")
     tensor_parallel: PositiveInt = Field(1, description="GPUs for each copy of a vLLM model.")
     threads: PositiveInt | None = Field(None, description="CPU cores for each CTranslate2 copy.")
+    scorer_device: Literal["auto", "cpu"] = Field(
+        "auto", description="Where the scorer's models run; auto is on GPUs, if there are any."
+    )
 
 
 class Settings(ResourceSettings, InputSettings, TranslationSettings):

@@ -32,6 +32,14 @@ def engine(monkeypatch):
 
 
 @pytest.fixture
+def scores(monkeypatch, tmp_path):
+    """An empty score cache, here and in child processes."""
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path / "assets"))
+    monkeypatch.setenv("HF_ASSETS_CACHE", str(tmp_path / "assets"))
+    return tmp_path / "assets/docmt/scores.sqlite"
+
+
+@pytest.fixture
 def translate(engine):
     return partial(docmt.translate, engine=ENGINE, **EN_DE)
 

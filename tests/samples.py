@@ -8,6 +8,8 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 T5 = "google-t5/t5-small"
+SMOL_LM = "HuggingFaceTB/SmolLM2-135M"
+MINI_LM = "sentence-transformers/all-MiniLM-L6-v2"
 EN_DE = {"source_lang": "en", "target_lang": "de"}
 
 STORY = [
@@ -17,6 +19,15 @@ STORY = [
     "She lent it to the conductor when they reached the border.",
     "He gave it back before breakfast.",
 ]
+TWO_TOPICS = [
+    "The dromedary stores fat in its hump.",
+    "Quartz crystals rotate polarised light.",
+    "* * *",
+    "Nobody came.",
+    "A dromedary's hump shrinks when the fat is used up.",
+    "Some crystals of quartz rotate the light leftwards.",
+]
+"""The last two sentences take up the first two."""
 _WORDS = " ".join(STORY).lower().replace(".", "").split()
 
 

@@ -59,6 +59,11 @@ class Passage:
         return rebuild(self.text, parts, translations, self.pair)
 
 
+def has_words(segment: Segment) -> bool:
+    """There is something to translate, in whichever languages."""
+    return Passage.of(segment, Pair("und", "und")).has_words
+
+
 def rebuild(text: str, parts: Sequence[Range], translations: Sequence[str], pair: Pair) -> str:
     """Replace parts of a text. What lies between them stays, spaced as the target language is."""
     theirs, ours = map(sentence_gap, pair)

@@ -32,8 +32,11 @@ class Outline:
 
     segments: Sequence[int]
     """The indices of the segments that have words."""
-    opening: str
-    """The text of the first of them."""
+    texts: Sequence[str]
+    """Every segment's source."""
+    language: str
+    retrieved: Sequence[Sequence[int] | None]
+    """Every segment's `context`, as it came in."""
     tokens: Callable[[int], int]
     """A segment's length."""
     room: int
@@ -46,6 +49,11 @@ class Outline:
 
     def showable(self, indices: Sequence[int]) -> list[int]:
         return [index for index in indices if self.tokens(index) <= self.longest]
+
+    def cost(self, index: int, primed: bool = False) -> int:
+        """The tokens that a segment and its translation take in a conversation."""
+        tokens = min(self.tokens(index), self.longest)
+        return tokens * (1 + primed + REPLY_ALLOWANCE) + self.turn_tokens
 
     def windows(
         self, primed: bool = False, most: float = math.inf, share: float = 1
@@ -68,11 +76,8 @@ class Outline:
     def _divide(
         self, run: list[int], primed: bool, most: float, share: float
     ) -> Iterator[list[int]]:
-        growth = 1 + primed + REPLY_ALLOWANCE
-        loads = [
-            max(tokens / most, (tokens * growth + self.turn_tokens) / (self.room * share))
-            for tokens in map(self.tokens, run)
-        ]
+        room = self.room * share
+        loads = [max(self.tokens(i) / most, self.cost(i, primed) / room) for i in run]
         even = sum(loads) / math.ceil(sum(loads) or 1)
         window: list[int] = []
         filled = 0.0

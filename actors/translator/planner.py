@@ -13,7 +13,8 @@ from docmt.actors.translator.models.sentence_vocabulary import SentenceVocabular
 from docmt.actors.translator.models.vocabulary import Vocabulary
 from docmt.actors.translator.plan import Conversation, Outline
 from docmt.actors.translator.prompts import Context, Prompter
-from docmt.actors.translator.strategies import STRATEGIES, strategy_name
+from docmt.actors.translator.strategies import STRATEGIES, follows_context, strategy_name
+from docmt.schemas.document import Document
 from docmt.schemas.errors import InputError
 from docmt.schemas.languages import Pair, base
 from docmt.schemas.settings import Settings
@@ -78,21 +79,27 @@ class Planner:
             return self._prompter.messages(text, pair, context, remind)
         return [{"role": "user", "content": text}]
 
-    def plan(self, passages: list[Passage]) -> Iterator[Conversation]:
+    def strategy_for(self, document: Document) -> str:
+        follows = self.strategy == "auto" and follows_context(document, self.settings)
+        return "retrieval" if follows else self.strategy
+
+    def plan(self, document: Document, passages: list[Passage]) -> Iterator[Conversation]:
         worded = [index for index, passage in enumerate(passages) if passage.has_words]
         if not worded:
             return iter(())
-        first = passages[worded[0]]
+        pair = document.pair
         outline = Outline(
             segments=worded,
-            opening=first.text,
+            texts=[passage.text for passage in passages],
+            language=pair.source,
+            retrieved=[segment.context for segment in document.segments],
             tokens=lambda index: self.vocabulary.count(passages[index].text),
-            room=self._room(first.pair, self.opening(first.pair)),
+            room=self._room(pair, self.opening(pair)),
             turn_tokens=self._turn_tokens,
             longest=self._longest,
             settings=self.settings,
         )
-        return STRATEGIES[self.strategy].plan(outline)
+        return STRATEGIES[self.strategy_for(document)].plan(outline)
 
     def need(self, conversation: Conversation, passages: list[Passage]) -> Need:
         """The cache space of a conversation at its end. The opening is shared, so it is free."""

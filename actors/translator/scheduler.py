@@ -80,15 +80,14 @@ class Scheduler:
             for index, outcome in zip(stretch, outcomes, strict=True):
                 covered = outcome.covers or max(0, covered - 1)
                 if covered or not script.segments[index].done:
-                    outcome.context = list(conversation.context) or None
-                    self._settle(index, outcome)
+                    self._settle(index, outcome, conversation.context)
 
-    def _settle(self, index: int, outcome: Outcome) -> None:
+    def _settle(self, index: int, outcome: Outcome, context: Sequence[int]) -> None:
         segment = self._script.segments[index]
         if outcome.translation:  # the model never sees the white space around a segment
             before, _, after = segment.source.partition(segment.source.strip())
             outcome.translation = before + outcome.translation + after
-        segment.take(outcome)
+        self._script.settle(index, outcome, context)
         if awaited := self._awaited.pop(index, None):
             awaited.set()
         self._on_segment(index)

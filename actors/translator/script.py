@@ -15,7 +15,8 @@ class Script:
     def __init__(self, document: Document, planner: Planner) -> None:
         self.segments = document.segments
         self.passages = [Passage.of(segment, document.pair) for segment in document.segments]
-        self.conversations = planner.plan(self.passages)
+        self.conversations = planner.plan(document, self.passages)
+        self._keeps_context = planner.strategy_for(document) == "retrieval"
         self._opening = planner.opening(document.pair)
         self.shows_references = planner.settings.context_side == "reference"
 
@@ -24,9 +25,16 @@ class Script:
         indices = [
             i for i, s in enumerate(self.segments) if not (s.done or self.passages[i].has_words)
         ]
-        for segment in (self.segments[index] for index in indices):
-            segment.take(Outcome(translation=segment.source, status=Status.COPIED))
+        for index in indices:
+            self.settle(
+                index, Outcome(translation=self.segments[index].source, status=Status.COPIED)
+            )
         return indices
+
+    def settle(self, index: int, outcome: Outcome, context: Sequence[int] = ()) -> None:
+        segment = self.segments[index]
+        outcome.context = segment.context if self._keeps_context else list(context) or None
+        segment.take(outcome)
 
     def opening(self, conversation: Conversation) -> Context:
         document = ""

@@ -7,6 +7,7 @@ from random import Random
 from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.models.families import chat_family
 from docmt.actors.translator.plan import Conversation, Outline
+from docmt.schemas.document import Document
 from docmt.schemas.errors import InputError
 from docmt.schemas.settings import TranslationSettings
 
@@ -36,11 +37,24 @@ def source_primed(outline: Outline) -> Iterator[Conversation]:
 
 
 def auto(outline: Outline) -> Iterator[Conversation]:
-    """Source-primed, each window opening with the last pairs of the windows before it."""
-    recalled: list[int] = []
-    for window in outline.windows(primed=True, most=_AUTO_WINDOW, share=0.8):
+    """Source-primed, each window opening with the earlier pairs that are most relevant to it."""
+    windows = list(outline.windows(primed=True, most=_AUTO_WINDOW, share=0.8))
+    recall = None
+    if len(windows) > 1 and outline.settings.k:
+        from docmt.actors.translator.recall import Recall  # short documents spare the import
+
+        recall = Recall(outline)
+    for window in windows:
+        room = outline.room - sum(outline.cost(index, primed=True) for index in window)
+        recalled = recall.before(window, room) if recall else ()
         yield Conversation([[index] for index in window], recalled, primed=len(window) > 1)
-        recalled = _last(outline.settings.k, recalled + outline.showable(window))
+
+
+def retrieval(outline: Outline) -> Iterator[Conversation]:
+    """Peng et al.'s Self-RAMT. The relevance pool has picked the context, or the input has."""
+    showable = set(outline.showable(outline.segments))
+    for index in outline.segments:
+        yield Conversation([[index]], sorted(showable.intersection(outline.retrieved[index] or ())))
 
 
 def past(outline: Outline) -> Iterator[Conversation]:
@@ -53,7 +67,7 @@ def past(outline: Outline) -> Iterator[Conversation]:
 
 def random(outline: Outline) -> Iterator[Conversation]:
     """Peng et al.'s Random-K, shown in document order."""
-    chance = Random(f"{outline.settings.seed} {outline.opening}")
+    chance = Random(f"{outline.settings.seed} {outline.texts[outline.segments[0]]}")
     earlier: list[int] = []
     for index in outline.segments:
         picked = chance.sample(earlier, min(outline.settings.k, len(earlier)))
@@ -81,6 +95,7 @@ STRATEGIES = {
     "single-turn": Strategy(single_turn),
     "multi-turn": Strategy(multi_turn),
     "source-primed": Strategy(source_primed),
+    "retrieval": Strategy(retrieval, picks_sentences=True),
     "past": Strategy(past, picks_sentences=True),
     "random": Strategy(random, picks_sentences=True),
     "independent": Strategy(segment, k_examples=True),  # Peng et al.'s Indep-K
@@ -90,16 +105,32 @@ STRATEGIES = {
 def strategy(settings: TranslationSettings) -> Strategy:
     if settings.strategy not in STRATEGIES:
         raise InputError(f"no strategy {settings.strategy!r}; choose {', '.join(STRATEGIES)}")
-    return STRATEGIES[settings.strategy]
+    return STRATEGIES[_asked_for(settings)]
+
+
+def _asked_for(settings: TranslationSettings) -> str:
+    return "retrieval" if settings.strategy == "auto" and settings.scorer else settings.strategy
+
+
+def retrieves(settings: TranslationSettings) -> bool:
+    """Segments that come without a `context` are to be given one."""
+    return _asked_for(settings) == "retrieval"
+
+
+def follows_context(document: Document, settings: TranslationSettings) -> bool:
+    """`auto` does too, if every segment brings a `context`, as in the output of `retrieve`."""
+    whole = settings.strategy == "auto" and all(s.context is not None for s in document.segments)
+    return whole or retrieves(settings)
 
 
 def strategy_name(settings: TranslationSettings, card: ModelCard) -> str:
     """The strategy that will run. Raises `InputError` if the model cannot follow the settings."""
-    name = settings.strategy
+    name = _asked_for(settings)
     if name == "auto" and not (card.chat and chat_family(card).multi_turn):
         name = "segment"
     asked = {
-        f"--strategy {name}": name != "segment" and strategy(settings).needs_chat,
+        f"--strategy {name}" if name == settings.strategy else "--scorer": name != "segment"
+        and strategy(settings).needs_chat,
         "--examples": settings.examples,
         "--instructions": settings.instructions,
     }

@@ -11,7 +11,7 @@ from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.planner import Planner
 from docmt.actors.translator.scheduler import Scheduler
 from docmt.actors.translator.turns import Turns
-from docmt.schemas.document import Document, Outcome, Status
+from docmt.schemas.document import Document, Status
 from docmt.schemas.errors import DocmtError
 from docmt.schemas.settings import Settings
 
@@ -41,7 +41,7 @@ class Translator:
             return
         for segment in document.segments:
             if segment.status and not segment.done:
-                segment.take(Outcome())  # a segment that failed before is tried again
+                segment.reopen()  # a segment that failed before is tried again
 
         def settled(index: int) -> None:
             self.usage.segments += 1
@@ -59,9 +59,7 @@ class Translator:
             log.error("Document %s could not be translated.", document.id, exc_info=error)
             for index, segment in enumerate(document.segments):
                 if segment.status is None:
-                    segment.take(
-                        Outcome(status=Status.FAILED, flags=[f"internal error: {error!r}"])
-                    )
+                    segment.status, segment.flags = Status.FAILED, [f"internal error: {error!r}"]
                     settled(index)
 
     async def close(self) -> None:

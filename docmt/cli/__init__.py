@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from docmt.cli import report
-from docmt.cli.options import SettingsCommand
+from docmt.cli.options import ScoringCommand, SettingsCommand
 from docmt.pipelines.garbage import collect_garbage_rarely
 
 _inputs = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
@@ -18,6 +18,7 @@ _dry_run = click.option(
     is_flag=True,
     help="Print the plan, token counts and first prompt; load no weights.",
 )
+_scorers_model = click.option("--model", help="Short for --lm with pmi, and --encoder with cosine.")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -67,6 +68,50 @@ def translate_corpus(
     if run is None:
         raise click.UsageError("name the run folder with -o")
     return report.summary(api.translate_corpus(inputs, run, **options), as_json)
+
+
+@docmt.command(cls=ScoringCommand)
+@_inputs
+@click.option("-o", "--output", metavar="OUT", help="A JSONL or Parquet file. [default: stdout]")
+@click.option("--ray", "on_ray", is_flag=True, help="Use Ray: embedded, or at RAY_ADDRESS.")
+@_scorers_model
+@_json
+def retrieve(
+    inputs: tuple[str, ...], output: str | None, on_ray: bool, as_json: bool, **options: Any
+) -> None:
+    """Fill in each segment's context, and translate nothing.
+
+    The translating commands use the output as it stands.
+    """
+    from docmt import api
+
+    result = api.retrieve(inputs, output, on_ray, **options)
+    report.retrieved(result, as_json and output not in (None, "-"))
+
+
+@docmt.group()
+def probe() -> None:
+    """Test how well context is chosen."""
+
+
+@probe.command(cls=ScoringCommand)
+@_inputs
+@click.option(
+    "--scorer",
+    multiple=True,
+    metavar="LIST",
+    help="Any of random, bm25, cosine and pmi, with commas. [default: all]",
+)
+@click.option("-k", metavar="N", help="The largest K. [default: 6]")
+@click.option("--seed", metavar="N", help="Seed of the interleaving. [default: 0]")
+@_scorers_model
+@_json
+def merged(inputs: tuple[str, ...], scorer: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Interleave documents, and see if scorers pick context from the right one (MergedTED)."""
+    from docmt import api
+
+    scorers = [name.strip() for names in scorer for name in names.split(",") if name.strip()]
+    report.merged(api.probe_merged(inputs, scorers, **options), as_json)
 
 
 @docmt.command()

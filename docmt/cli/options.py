@@ -8,7 +8,7 @@ import click
 _SPELLINGS = {"source_lang": "--from", "target_lang": "--to", "k": "-k"}
 _METAVARS = {
     **dict.fromkeys(["source_lang", "target_lang"], "LANG"),
-    **dict.fromkeys(["examples", "template", "documents", "reference"], "FILE"),
+    **dict.fromkeys(["examples", "template", "documents", "reference", "idf"], "FILE"),
     "endpoint": "URL",
     "engine_args": "YAML",
 }
@@ -16,6 +16,9 @@ _METAVARS = {
 
 class SettingsCommand(click.Command):
     """A command that takes `--config` and every setting. They are built only if it is used."""
+
+    def takes(self, setting: str) -> bool:
+        return True
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         *own, help_option = super().get_params(ctx)
@@ -26,7 +29,22 @@ class SettingsCommand(click.Command):
         from docmt.schemas.settings import Settings
 
         config = click.Option(["--config"], metavar="FILE", help="Settings in YAML; options win.")
-        return [config, *(_option(name, field) for name, field in Settings.model_fields.items())]
+        own = {parameter.name for parameter in self.params}
+        fields = Settings.model_fields.items()
+        return [
+            config,
+            *(_option(n, field) for n, field in fields if self.takes(n) and n not in own),
+        ]
+
+
+class ScoringCommand(SettingsCommand):
+    """A command that takes only the settings for reading and scoring."""
+
+    def takes(self, setting: str) -> bool:
+        from docmt.schemas.settings import InputSettings, RelevanceSettings
+
+        others = ("source_lang", "target_lang", "unit", "reflow", "retranslate", "scorer_device")
+        return setting in (*RelevanceSettings.model_fields, *InputSettings.model_fields, *others)
 
 
 def _option(name: str, field: Any) -> click.Option:

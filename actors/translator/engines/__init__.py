@@ -8,7 +8,6 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pkgutil import resolve_name
 
-from docmt.actors import hub
 from docmt.actors.translator.engines.interface import Engine
 from docmt.actors.translator.models import lookup
 from docmt.actors.translator.models.card import ModelCard

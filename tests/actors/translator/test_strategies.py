@@ -92,14 +92,26 @@ def test_a_long_document_goes_in_windows_that_fit(translate, engine, strategy):
     assert max(sum(len(m["content"]) for m in r.messages) for r in engine.requests) < 1024 * 3.5
 
 
-def test_auto_opens_each_window_with_the_pairs_before_it(translate, engine):
-    sources = sentences(40)
+def test_auto_opens_a_window_with_the_pairs_that_hold_its_terms_and_the_last(translate, engine):
+    sources = [f"Line {n} of the report says nothing that is new." for n in range(60)]
+    sources[2:5] = ["Hemihedria is rare.", "Hemihedria is odd.", "A dromedary has one hump."]
+    sources[-1] = "No dromedary knows of hemihedria."
     document = translate({"segments": sources}, window=200, k=2)
 
     seen = contexts(engine, sources)
-    openings = [i for i in range(1, 40) if len(seen[i]) <= len(seen[i - 1])]
-    assert len(openings) >= 2
-    assert all(seen[i] == document.segments[i].context == [i - 2, i - 1] for i in openings)
+    opening = max(i for i in range(1, 60) if len(seen[i]) <= len(seen[i - 1]))
+    assert opening > 40
+    assert seen[opening] == document.segments[-1].context == [3, 4, opening - 1]
+    without = translate({"segments": sources}, window=200, k=0)
+    assert {segment.context for segment in without.segments} == {None}
+
+
+def test_what_auto_recalls_fits_beside_the_window(translate, engine):
+    paragraphs = [" ".join(sentences(6, seed)) for seed in range(12)]
+    document = translate({"segments": paragraphs}, context_length=1024, k=9)
+
+    assert len(engine.requests) == 12  # none had to be sent again with less
+    assert 0 < len(document.segments[-1].context) < 9
 
 
 @pytest.mark.parametrize("strategy", ["past", "source-primed"])

@@ -1,0 +1,54 @@
+"""The cosine of two sentences' embeddings."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sentence_transformers import SentenceTransformer
+
+from docmt.actors import hub
+from docmt.actors.relevance.card import ScorerCard
+from docmt.actors.relevance.hardware import placed
+from docmt.actors.relevance.interface import Advance, Ranking, Scorer, Text, rank_by_product
+
+_BATCH = {"cpu": 32, "cuda": 256}  # sentences
+
+
+class Cosine(Scorer):
+    def __init__(self, card: ScorerCard) -> None:
+        super().__init__(card)
+        assert card.encoder
+        device, dtype = placed(card)
+        self._encoder = SentenceTransformer(
+            card.encoder.name,
+            revision=hub.hub_revision(*card.encoder),
+            device=device,
+            model_kwargs={"dtype": dtype},
+        ).to(dtype)
+        self._batch = _BATCH[device]
+
+    def rank(
+        self, texts: Sequence[Text], depth: int, advance: Advance = lambda share: None
+    ) -> Iterator[Ranking]:
+        distinct = dict.fromkeys(sentence for text in texts for sentence in text.sentences)
+        rows = {sentence: row for row, sentence in enumerate(sorted(distinct, key=len))}
+        vectors = self._embed(list(rows), advance)
+        for text in texts:
+            own = vectors[[rows[sentence] for sentence in text.sentences]]
+            yield from rank_by_product(partial(_cosines, own), text.queries, depth)
+
+    def _embed(self, sentences: list[str], advance: Advance) -> NDArray[np.float32]:
+        batches, characters = [], sum(map(len, sentences))
+        for at in range(0, len(sentences), self._batch):
+            batch = sentences[at : at + self._batch]
+            vectors = self._encoder.encode(batch, batch_size=len(batch), show_progress_bar=False)
+            batches.append(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+            advance(sum(map(len, batch)) / characters)
+        return np.concatenate(batches)
+
+
+def _cosines(vectors: NDArray[Any], queries: Sequence[int], earlier: slice) -> NDArray[Any]:
+    cosines: NDArray[Any] = vectors[list(queries)] @ vectors[earlier].T
+    return cosines

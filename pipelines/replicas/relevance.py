@@ -1,0 +1,32 @@
+"""One member of the relevance pool."""
+
+import pyarrow as pa
+
+from docmt.actors.relevance.card import ScorerCard
+from docmt.actors.relevance.retriever import Retriever
+from docmt.pipelines.mailbox import Mailbox
+from docmt.pipelines.replicas.base import Replica
+from docmt.schemas import arrow
+from docmt.schemas.settings import Settings
+
+
+class RelevanceReplica(Replica):
+    def __init__(self, mailbox: Mailbox, card: ScorerCard, settings: Settings, last: bool) -> None:
+        """The `last` pool of a flow is the one that the reader keeps pace with."""
+        super().__init__(mailbox)
+        self._retriever = Retriever(card, settings, store=mailbox)
+        self._last = last
+
+    async def work(self, table: pa.Table) -> pa.Table:
+        if self._last:
+            await self.mailbox.take_up(table["key"].to_pylist())
+        documents = arrow.from_table(table)
+        await self._retriever.retrieve(documents)
+        return arrow.to_table(documents)
+
+    async def post(self, everything: bool = False) -> None:
+        await self.mailbox.post_retrieved(self.name, int(self._retriever.retrieved))
+
+    async def close(self) -> None:
+        await super().close()
+        self._retriever.close()

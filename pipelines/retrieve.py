@@ -1,0 +1,85 @@
+"""Retrieval alone: a backlog through the relevance pool, and files with their `context` filled."""
+
+import logging
+import os
+from collections.abc import Sequence
+from contextlib import closing
+
+from pydantic import BaseModel
+
+from docmt.actors.relevance.card import ScorerCard
+from docmt.pipelines.backlog import Backlog, Work, temporary_backlog
+from docmt.pipelines.corpus import Corpus
+from docmt.pipelines.export import write
+from docmt.pipelines.following import receive
+from docmt.pipelines.formats import format_by_suffix
+from docmt.pipelines.intake import admit_source
+from docmt.pipelines.placement import on_best_device
+from docmt.pipelines.pool import Pool, Stages
+from docmt.pipelines.progress import Progress
+from docmt.pipelines.relevance import choose_scorer
+from docmt.pipelines.storage import Location
+from docmt.schemas import arrow
+from docmt.schemas.document import Document
+from docmt.schemas.errors import InputError
+from docmt.schemas.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+class Retrieved(BaseModel):
+    documents: int = 0
+    segments: int = 0
+    segments_with_context: int = 0
+    pairs: int = 0
+    """The lengths of all the contexts together."""
+    unreadable_rows: int = 0
+
+
+def retrieve_into(
+    backlog: Backlog, work: Work, scorer: ScorerCard, settings: Settings, pool: Pool
+) -> None:
+    """Gives the documents that are still to do their context, in the backlog itself."""
+    with (
+        backlog.revising() as revise,
+        pool.start(backlog.path, work, Stages(scorer=scorer), settings) as flow,
+        closing(Progress(work.segments)) as progress,
+    ):
+        ended = False
+        while not ended:
+            mail, ended = receive(flow, lambda block: revise(arrow.from_table(block)))
+            progress.show(mail.retrieved)
+
+
+def retrieve_files(
+    inputs: Sequence[str | os.PathLike[str]],
+    output: str | os.PathLike[str] | None,
+    settings: Settings,
+    pool: Pool,
+) -> Retrieved:
+    place = None if output in (None, "-") else Location.of(output or "")
+    format_ = format_by_suffix(place.name) or "jsonl" if place else "jsonl"
+    if place and (format_ == "text" or place.is_folder() or os.fspath(output or "").endswith("/")):
+        raise InputError(f"-o {place}: context needs one .jsonl or .parquet file to hold it")
+    corpus = Corpus(inputs, settings, place, admit_source)
+    if place and any(f.location and f.location.identity == place.identity for f, _ in corpus.files):
+        raise InputError(f"the output would overwrite the input {place}; choose another -o")
+    result = Retrieved()
+
+    def counted(document: Document) -> Document:
+        result.documents += 1
+        result.segments += len(document.segments)
+        result.segments_with_context += sum(bool(s.context) for s in document.segments)
+        result.pairs += sum(len(segment.context or ()) for segment in document.segments)
+        return document
+
+    with temporary_backlog(to_do=lambda segment: segment.context is None) as backlog:
+        backlog.fill(corpus)
+        result.unreadable_rows = corpus.unreadable_count
+        if (work := backlog.seal()).documents:
+            scorer = choose_scorer(settings, backlog.lacking_context)
+            log.info("Retrieving context for %s segments with %s.", f"{work.segments:,}", scorer)
+            scorer = on_best_device(scorer, settings, pool.has_gpu)
+            retrieve_into(backlog, work, scorer, settings, pool)
+        write(map(counted, backlog), format_, place)
+    return result

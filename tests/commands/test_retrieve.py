@@ -1,0 +1,53 @@
+"""The relevance pool on real Ray, with real scorers."""
+
+import json
+import os
+import signal
+
+import pytest
+
+from tests.commands.processes import wait_for
+from tests.fakes import ENGINE, pseudo
+from tests.samples import MINI_LM, TWO_TOPICS, sentences, write_jsonl
+
+RUN = ["translate-corpus", "in.jsonl", "-o", "run", "--from", "en", "--to", "de", "-k", 1]
+
+
+@pytest.mark.parametrize(
+    ("scorer", "engine", "in_turn"),
+    [
+        ("bm25", ENGINE, False),
+        ("cosine", "tests.fakes:FakeGpuEngine", True),
+        ("pmi", ENGINE, False),
+    ],
+)
+def test_each_scorer_runs_ahead_of_the_translator(
+    scores, command, tmp_path, scorer, engine, in_turn
+):
+    write_jsonl(tmp_path / "in.jsonl", [{"segments": TWO_TOPICS}] * 100)
+    done = command(*RUN, "--scorer", scorer, "--encoder", MINI_LM, "--engine", engine, "--json")
+    rows = list(map(json.loads, command("export", "run").stdout.splitlines()))
+
+    assert [[s["context"] for s in row["segments"][4:]] for row in rows] == [[[0], [1]]] * 100
+    assert rows[-1]["segments"][5]["translation"] == pseudo(TWO_TOPICS[5])
+    assert ("retrieving" in json.loads(done.stdout)["seconds"]) == in_turn
+    assert len(done.stderr.splitlines()) <= 6, done.stderr  # none of Ray's own noise
+
+
+def test_retrieve_between_pipes_reports_a_broken_row(command):
+    rows = json.dumps({"segments": TWO_TOPICS}) + "\n{broken\n"
+    done = command("retrieve", "-", "--from", "en", stdin=rows.encode(), status=3)
+
+    assert [s["context"] for s in json.loads(done.stdout)["segments"][4:]] == [[0], [1]]
+    assert "line 2" in done.stderr
+
+
+def test_ctrl_c_does_not_wait_for_the_scorer(scores, start, tmp_path):
+    """Scoring all the pairs would take hours."""
+    write_jsonl(tmp_path / "in.jsonl", [{"segments": sentences(1500)}])
+    process = start("retrieve", "in.jsonl", "--from", "en", "--scorer", "pmi", "--shortlist", 0)
+    wait_for(lambda: "safetensors" in open(f"/proc/{process.pid}/maps").read())  # noqa: PTH123, SIM115
+    os.killpg(process.pid, signal.SIGINT)
+
+    assert process.communicate(timeout=30)[1].decode().splitlines()[-1] == "Stopped."
+    assert process.returncode == 1
