@@ -26,7 +26,7 @@ class _Entry(NamedTuple):
 SCORERS = {
     "bm25": _Entry("docmt.actors.relevance.bm25:Bm25", {"idf"}),
     "cosine": _Entry("docmt.actors.relevance.cosine:Cosine", {"encoder"}),
-    "pmi": _Entry("docmt.actors.relevance.pmi:Pmi", {"lm", "shortlist", "encoder", "idf"}),
+    "pmi": _Entry("docmt.actors.relevance.pmi:Pmi", {"lm", "shortlist", "encoder"}),
 }
 
 

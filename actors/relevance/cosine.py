@@ -32,21 +32,23 @@ class Cosine(Scorer):
     def rank(
         self, texts: Sequence[Text], depth: int, advance: Advance = lambda share: None
     ) -> Iterator[Ranking]:
-        distinct = dict.fromkeys(sentence for text in texts for sentence in text.sentences)
-        rows = {sentence: row for row, sentence in enumerate(sorted(distinct, key=len))}
-        vectors = self._embed(list(rows), advance)
-        for text in texts:
-            own = vectors[[rows[sentence] for sentence in text.sentences]]
-            yield from rank_by_product(partial(_cosines, own), text.queries, depth)
+        for text, vectors in zip(texts, self.embed(texts, advance), strict=True):
+            yield from rank_by_product(partial(_cosines, vectors), text.queries, depth)
 
-    def _embed(self, sentences: list[str], advance: Advance) -> NDArray[np.float32]:
-        batches, characters = [], sum(map(len, sentences))
-        for at in range(0, len(sentences), self._batch):
-            batch = sentences[at : at + self._batch]
+    def embed(self, texts: Sequence[Text], advance: Advance) -> Iterator[NDArray[np.float32]]:
+        """For each text, a unit vector a sentence. A sentence that recurs is embedded once."""
+        distinct = sorted(
+            {sentence: None for text in texts for sentence in text.sentences}, key=len
+        )
+        embedded, characters = {}, sum(map(len, distinct))
+        for at in range(0, len(distinct), self._batch):
+            batch = distinct[at : at + self._batch]
             vectors = self._encoder.encode(batch, batch_size=len(batch), show_progress_bar=False)
-            batches.append(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+            vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+            embedded |= dict(zip(batch, vectors, strict=True))
             advance(sum(map(len, batch)) / characters)
-        return np.concatenate(batches)
+        for text in texts:
+            yield np.stack([embedded[sentence] for sentence in text.sentences])
 
 
 def _cosines(vectors: NDArray[Any], queries: Sequence[int], earlier: slice) -> NDArray[Any]:

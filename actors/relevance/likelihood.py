@@ -67,10 +67,10 @@ class LanguageModel:
         layers = getattr(output.get(self._cache), "layers", ())
         return bool(layers) and all(type(layer) in _SHAREABLE for layer in layers)
 
-    def log_probabilities(
+    def surprisals(
         self, continuations: Mapping[Tokens, Collection[Tokens]]
-    ) -> Iterator[dict[tuple[Tokens, Tokens], float]]:
-        """log P(continuation | prefix), by prefix and continuation, one forward pass at a time."""
+    ) -> Iterator[tuple[Tokens, Tokens, list[float]]]:
+        """Each prefix and continuation, with -log P of each token of the latter; in any order."""
         for prefixes in _batches({p: len(p) for p in continuations}, _CACHED * self._batch):
             width = len(prefixes[0])
             encoded = self._encode(prefixes) if self.shares_prefixes and width > 1 else None
@@ -82,7 +82,8 @@ class LanguageModel:
             for batch in _batches(sizes, self._batch):
                 pairs = [(prefixes[row], tokens) for row, tokens in batch]
                 past = encoded and encoded.select(self._tensor([row for row, _ in batch]))
-                yield dict(zip(pairs, self._score(pairs, past), strict=True))
+                for pair, surprisals in zip(pairs, self._score(pairs, past), strict=True):
+                    yield *pair, surprisals
 
     def _encode(self, prefixes: list[Tokens]) -> _Past:
         """All but the last token, which a continuation needs to predict its first."""
@@ -92,7 +93,7 @@ class LanguageModel:
         output = self._forward(tokens, mask, use_cache=True, logits_to_keep=1)
         return _Past(output[self._cache], mask)
 
-    def _score(self, pairs: list[tuple[Tokens, Tokens]], past: _Past | None) -> list[float]:
+    def _score(self, pairs: list[tuple[Tokens, Tokens]], past: _Past | None) -> list[list[float]]:
         texts = [prefix[-1 if past else 0 :] + continuation for prefix, continuation in pairs]
         width = max(map(len, texts))
         tokens = self._tensor([text + (0,) * (width - len(text)) for text in texts])
@@ -105,9 +106,9 @@ class LanguageModel:
             logits = self._forward(inputs, mask, use_cache=False).logits
         parts = logits.flatten(0, 1).split(max(1, _LOGITS[self._device] // logits.shape[2]))
         totals = torch.cat([part.float().logsumexp(1) for part in parts]).view_as(targets)
-        each = (logits.gather(2, targets[..., None])[..., 0].float() - totals).tolist()
+        each = (totals - logits.gather(2, targets[..., None])[..., 0].float()).tolist()
         return [
-            sum(row[len(text) - 1 - len(continuation) : len(text) - 1])
+            row[len(text) - 1 - len(continuation) : len(text) - 1]
             for row, text, (_, continuation) in zip(each, texts, pairs, strict=True)
         ]
 

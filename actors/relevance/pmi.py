@@ -1,28 +1,39 @@
 """Pointwise mutual information: how much an earlier sentence helps a language model with this one.
 
 Peng et al., section 3.2: PMI(x_i, x_j) = (log P(x_i | x_j) - log P(x_i)) / the length of x_i.
+Each sentence stands on a line of its own, and P(x_i) is that after an empty line. So x_i has the
+same tokens in both terms.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from docmt.actors.relevance.bm25 import Bm25
 from docmt.actors.relevance.card import ScorerCard
 from docmt.actors.relevance.hardware import placed
-from docmt.actors.relevance.interface import REACH, Advance, Ranking, Scorer, Text, best
+from docmt.actors.relevance.interface import (
+    REACH,
+    Advance,
+    Ranking,
+    Scorer,
+    Text,
+    best,
+    rank_by_product,
+)
 from docmt.actors.relevance.likelihood import LanguageModel, Tokens
+from docmt.actors.relevance.shortlist import Guess
 
-_LONGEST = 512  # tokens: of a longer segment, the end counts as context and the start as a query
+_LONGEST = 512  # tokens; of a longer segment, only so many count
 _PAIRS = {False: 20_000, True: 100_000}  # scored together, by `on_gpu`: more share more prefixes
 
 
 class _Query(NamedTuple):
-    sentences: Sequence[str]
-    place: int
-    candidates: Sequence[int]
+    sentence: Tokens
+    surprisal: float
+    """-log P(x_i)"""
+    candidates: dict[int, Tokens]
 
 
 class Pmi(Scorer):
@@ -35,57 +46,56 @@ class Pmi(Scorer):
         if card.shortlist:
             from docmt.actors.relevance.cosine import Cosine
 
-            self._cheap = Bm25(card), Cosine(card)
+            self._cosine = Cosine(card)
 
     def rank(
         self, texts: Sequence[Text], depth: int, advance: Advance = lambda share: None
     ) -> Iterator[Ranking]:
         total = sum(len(text.queries) for text in texts)
         for queries in _chunks(self._queries(texts, advance), _PAIRS[self.card.on_gpu]):
-            yield from self._rank(queries, depth, advance, len(queries) / total)
+            pairs = {(context, q.sentence) for q in queries for context in q.candidates.values()}
+            left = {}
+            for pair, surprisals in self._surprisals(pairs):
+                left[pair] = sum(surprisals)
+                advance(len(queries) / total / len(pairs))
+            for sentence, alone, candidates in queries:
+                after = np.array([left[context, sentence] for context in candidates.values()])
+                pmi = ((alone - after) / len(sentence)).astype(np.float32)
+                yield best(np.array(list(candidates)), pmi, depth)
 
     def _queries(self, texts: Sequence[Text], advance: Advance) -> Iterator[_Query]:
-        size = self.card.shortlist
-        rankings = [s.rank(texts, size, lambda _: advance(0)) for s in self._cheap] if size else []
-        for text in texts:
-            for query in text.queries:
-                candidates: Sequence[int] = range(max(0, query - (size or REACH)), query)
-                if rankings:
-                    similar = (index for each in rankings for index in next(each).context(size, 0))
-                    candidates = sorted({*candidates, *similar})
-                yield _Query(text.sentences, query, candidates)
-
-    def _rank(
-        self, queries: list[_Query], depth: int, advance: Advance, share: float
-    ) -> Iterator[Ranking]:
-        # P(x_i) is that after an empty line, so that x_i has the same tokens in both terms.
-        used = [*{q.sentences[i]: None for q in queries for i in (q.place, *q.candidates)}, ""]
-        tokens = dict(zip(used, self._lm.tokenize(used), strict=True))
-        prefixes = {
-            sentence: self._lm.start + own[-self._longest :] + self._line_break
-            for sentence, own in tokens.items()
+        distinct = list({sentence: None for text in texts for sentence in text.sentences})
+        tokens = {
+            sentence: own[: self._longest] or self._lm.start
+            for sentence, own in zip(distinct, self._lm.tokenize(distinct), strict=True)
         }
-        asked = [
-            (
-                tokens[query.sentences[query.place]][: self._longest] or self._line_break,
-                [prefixes[""], *(prefixes[query.sentences[i]] for i in query.candidates)],
-            )
-            for query in queries
-        ]
-        continuations: dict[Tokens, set[Tokens]] = defaultdict(set)
-        for sentence, contexts in asked:
-            for context in contexts:
-                continuations[context].add(sentence)
+        asked = {((), tokens[text.sentences[query]]) for text in texts for query in text.queries}
+        alone = {}
+        for (_, sentence), surprisals in self._surprisals(asked):
+            alone[sentence] = surprisals
+            advance(0)
+        size = self.card.shortlist
+        embeddings = self._cosine.embed(texts, lambda share: advance(0)) if size else None
+        for text in texts:
+            own = [tokens[sentence] for sentence in text.sentences]
+            lists: Iterable[Iterable[int]] = (range(max(0, q - REACH), q) for q in text.queries)
+            if embeddings:
+                guess = Guess(own, {q: alone[own[q]] for q in text.queries}, next(embeddings))
+                rankings = rank_by_product(guess.scores, text.queries, size)
+                lists = (sorted(ranking.indices.tolist()) for ranking in rankings)
+            for query, indices in zip(text.queries, lists, strict=True):
+                yield _Query(own[query], sum(alone[own[query]]), {i: own[i] for i in indices})
 
-        pairs = sum(map(len, continuations.values()))
-        scored: dict[tuple[Tokens, Tokens], float] = {}
-        for batch in self._lm.log_probabilities(continuations):
-            scored |= batch
-            advance(share * len(batch) / pairs)
-        for query, (sentence, contexts) in zip(queries, asked, strict=True):
-            alone, *after = (scored[context, sentence] for context in contexts)
-            pmi = (np.array(after) - alone) / len(sentence)
-            yield best(np.array(query.candidates), pmi.astype(np.float32), depth)
+    def _surprisals(
+        self, pairs: Iterable[tuple[Tokens, Tokens]]
+    ) -> Iterator[tuple[tuple[Tokens, Tokens], list[float]]]:
+        """For each pair of a context and a sentence, that of each token of the sentence."""
+        start, line_break = self._lm.start, self._line_break
+        continuations = defaultdict(list)
+        for context, sentence in sorted(pairs):
+            continuations[start + context + line_break].append(sentence)
+        for prefix, sentence, surprisals in self._lm.surprisals(continuations):
+            yield (prefix[len(start) : len(prefix) - len(line_break)], sentence), surprisals
 
 
 def _chunks(queries: Iterator[_Query], most_pairs: int) -> Iterator[list[_Query]]:

@@ -198,17 +198,23 @@ class TestInARun:
         assert set(requests_seen) == {0}
         assert "retrieving" in summary.seconds
 
-    def test_the_manifest_pins_the_scorers_model_and_corpus(self, run, scorer, tmp_path):
-        (tmp_path / "idf.txt").write_text("Camels.")
-        pmi = partial(run, [{"segments": TWO_TOPICS}], scorer="pmi", encoder=MINI_LM)
-        pmi(idf=str(tmp_path / "idf.txt"))
+    def test_the_manifest_pins_the_scorers_models(self, run, scorer, tmp_path):
+        run([{"segments": TWO_TOPICS}], scorer="pmi", encoder=MINI_LM)
         recorded = json.loads((tmp_path / "run/run.json").read_text())["settings"]
-        assert recorded["lm"].startswith("HuggingFaceTB/SmolLM2-135M@")
 
-        pmi(idf=str((tmp_path / "idf.txt").rename(tmp_path / "moved.txt")))
-        (tmp_path / "moved.txt").write_text("Quartz.")
+        assert recorded["lm"].startswith("HuggingFaceTB/SmolLM2-135M@")
+        with pytest.raises(docmt.InputError, match="shortlist was 20, now 0"):
+            run([{"segments": TWO_TOPICS}], scorer="pmi", shortlist=0)
+
+    def test_a_background_corpus_may_move_but_not_change(self, run, tmp_path):
+        for name, text in {"first": "Camels.", "moved": "Camels.", "other": "Quartz."}.items():
+            (tmp_path / name).write_text(text)
+        again = partial(run, [{"segments": TWO_TOPICS}])
+
+        assert again(idf=str(tmp_path / "first")).flawless
+        assert again(idf=str(tmp_path / "moved")).flawless
         with pytest.raises(docmt.InputError, match="idf was"):
-            pmi(idf=str(tmp_path / "moved.txt"))
+            again(idf=str(tmp_path / "other"))
 
     def test_new_context_in_the_input_is_translated_again(self, run, engine, tmp_path):
         for context in ([0], [0], []):

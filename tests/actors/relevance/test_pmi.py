@@ -84,12 +84,10 @@ def test_a_segment_longer_than_the_models_context_is_scored(tiny):
     assert np.isfinite(ranking.scores).all()
 
 
-def test_the_shortlist_has_the_nearest_and_the_most_similar_at_a_linear_cost(tiny):
-    packed = scorer(tiny("llama", **LAYERS), shortlist=2, encoder=MINI_LM)
-    sources = [TWO_TOPICS[0], "Camels live in deserts.", *sentences(20), TWO_TOPICS[4]]
-    candidates = set(rank(packed, sources)[-1].indices)
-    assert candidates >= {0, 1, 20, 21}
-    assert len(candidates) <= 5
+def test_the_shortlist_finds_a_distant_sentence_at_a_linear_cost(tiny):
+    packed = scorer(tiny("llama", **LAYERS), shortlist=4, encoder=MINI_LM)
+    candidates = rank(packed, [TWO_TOPICS[0], *sentences(40), TWO_TOPICS[4]])[-1].indices
+    assert (len(candidates), 0 in candidates) == (4, True)
 
     def tokens(length):
         passes = []
