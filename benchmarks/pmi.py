@@ -5,6 +5,7 @@ from itertools import combinations
 from random import Random
 
 import torch
+import transformers
 
 from benchmarks.harness import judge, read_documents, show
 from docmt.actors import relevance
@@ -13,7 +14,7 @@ from docmt.schemas.settings import Settings
 from tests.plain_pmi import PlainPmi
 
 CORPUS = "mersenne/en-fr.jsonl"
-SAMPLE = 500
+SAMPLE = 250  # pairs before docmt's turn and as many after it, since the machine's speed drifts
 
 
 def ranked(sources, **options):
@@ -28,11 +29,11 @@ def ranked(sources, **options):
     return rankings, time.perf_counter() - began, sum(passes)
 
 
-def plain_seconds(sources, dtype):
+def plain_seconds(sources, dtype, seed):
     """Extrapolated from a sample. Each sentence's probability alone is given to it free."""
     plain = PlainPmi(relevance.describe(Settings(scorer="pmi"), ["en"]).lm.name, dtype)
     pairs, began = list(combinations(sources, 2)), time.perf_counter()
-    for context, sentence in Random(0).sample(pairs, SAMPLE):
+    for context, sentence in Random(seed).sample(pairs, SAMPLE):
         plain.mean_log_probability(sentence, context)
     return (time.perf_counter() - began) * len(pairs) / SAMPLE
 
@@ -40,11 +41,13 @@ def plain_seconds(sources, dtype):
 def run(corpus, scratch):
     article = min(read_documents(corpus), key=lambda each: abs(len(each["segments"]) - 200))
     sources = [segment["source"] for segment in article["segments"]]
-    full, half = (plain_seconds(sources, dtype) for dtype in (torch.float32, torch.bfloat16))
+    transformers.logging.disable_progress_bar()
+    before = [plain_seconds(sources, dtype, 0) for dtype in (torch.bfloat16, torch.float32)]
+    shortlisted, seconds, tokens = ranked(sources)
+    full = (before[1] + plain_seconds(sources, torch.float32, 1)) / 2
+    half = (before[0] + plain_seconds(sources, torch.bfloat16, 1)) / 2
     show(f"{len(sources)} sentences, a pass for each pair, float32", f"{full:.0f} s")
     show("the same in bfloat16", f"{half:.0f} s")
-
-    shortlisted, seconds, tokens = ranked(sources)
     pairs = sum(len(ranking.indices) for ranking in shortlisted)
     show(
         "docmt, by default",

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self, overload
 
+from docmt.actors.relevance.merged import Row
 from docmt.pipelines import dry_run
 from docmt.pipelines import export as exporting
 from docmt.pipelines import merged_probe as merged
@@ -108,7 +109,7 @@ def retrieve(
 
 def probe_merged(
     inputs: Path | Sequence[Path], scorers: Sequence[str] = (), **options: Any
-) -> list[merged.Row]:
+) -> list[Row]:
     """`docmt probe merged`: how well each scorer tells two interleaved documents apart."""
     return merged.probe(_several(inputs), scorers, options)
 

@@ -59,8 +59,6 @@ class Backlog:
         self.pairs: set[Pair] = set()
         self.lacking_context: set[str] = set()
         """The source languages of the segments to do that came without a `context`."""
-        self.given_context = 0
-        """How many came with one."""
         self._db = sqlite3.connect(path, isolation_level=None)
         self._db.executescript(_TABLES + "BEGIN")
 
@@ -69,9 +67,8 @@ class Backlog:
             document = entry.document
             if document.segments and document.target_lang:
                 self.pairs.add(document.pair)
-            given = [s.context is not None for s in document.segments if self._is_to_do(s)]
-            self.given_context += sum(given)
-            if document.source_lang and not all(given):
+            lacking = (s.context is None and self._is_to_do(s) for s in document.segments)
+            if document.source_lang and any(lacking):
                 self.lacking_context.add(document.source_lang)
             body = document.model_dump_json(exclude_unset=True)
             self._db.execute(

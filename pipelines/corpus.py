@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from io import BufferedReader
 from typing import Any, cast
 
+from docmt.actors.translator.strategies import follows_context
 from docmt.pipelines import layout
 from docmt.pipelines.formats import FORMATS, UNSUPPORTED, format_by_suffix, suffix
 from docmt.pipelines.formats.source import InputFile
@@ -49,6 +50,8 @@ class Corpus:
         self.unreadable: list[str] = []
         """The first rows that are no documents, each with its place and cause."""
         self.unreadable_count = 0
+        self.given_context = 0
+        """The segments that are to be translated in a `context` that they bring."""
         self.empty_files: dict[str, str] = {}
         self._check()
 
@@ -147,6 +150,9 @@ class Corpus:
                 if len(self.unreadable) < _MOST_REPORTED:
                     self.unreadable.append(f"{row.where}: {explain(error)}")
                 continue
+            if follows_context(document, settings):
+                open_ = (segment for segment in document.segments if not segment.done)
+                self.given_context += sum(segment.context is not None for segment in open_)
             raw = may_warn and not row.content.get("segments") and document.text
             if raw and layout.looks_hard_wrapped(raw):
                 may_warn = False

@@ -87,8 +87,9 @@ class _Attempt:
                 *(f"{count:,}" for count in (work.segments, work.documents, len(backlog))),
                 *(card.name, card.engine, planner.strategy),
             )
-            if backlog.given_context and planner.strategy in ("auto", "retrieval"):
-                log.info("%s segments bring their context.", f"{backlog.given_context:,}")
+            if given := self._corpus.given_context:
+                fate = "left out" if planner.strategy == "segment" else "used as it stands"
+                log.info("The context that %s segments bring is %s.", f"{given:,}", fate)
             stages = Stages(scorer and self._ahead(scorer, card, work), card)
             with self._pool.start(backlog.path, work, stages, self._settings) as flow:
                 mail = follow(flow, work, recorder)

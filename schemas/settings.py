@@ -97,7 +97,7 @@ class RelevanceSettings(_Strict):
     )
     lm: str | None = Field(None, description="The causal language model, for pmi.")
     shortlist: NonNegativeInt = Field(
-        20, description="Candidates that pmi scores for each segment; 0 is all."
+        15, description="Candidates that pmi scores for a segment of usual length; 0 is all."
     )
     idf: str | None = Field(None, description="A corpus that tells bm25 how rare terms are.")
     scorer_dtype: Literal["auto", "bfloat16", "float32"] = Field(

@@ -40,7 +40,8 @@ class Cosine(Scorer):
         distinct = sorted(
             {sentence: None for text in texts for sentence in text.sentences}, key=len
         )
-        embedded, characters = {}, sum(map(len, distinct))
+        characters = sum(map(len, distinct))
+        embedded: dict[str, NDArray[np.float32]] = {}
         for at in range(0, len(distinct), self._batch):
             batch = distinct[at : at + self._batch]
             vectors = self._encoder.encode(batch, batch_size=len(batch), show_progress_bar=False)

@@ -39,11 +39,9 @@ class _Past(NamedTuple):
 
 class LanguageModel:
     def __init__(self, model: hub.Model, device: str, dtype: torch.dtype) -> None:
-        revision = hub.hub_revision(*model)
-        self._tokenizer = AutoTokenizer.from_pretrained(model.name, revision=revision)
-        self._model = AutoModelForCausalLM.from_pretrained(
-            model.name, revision=revision, dtype=dtype
-        )
+        source = {"revision": hub.hub_revision(*model), "trust_remote_code": False}
+        self._tokenizer = AutoTokenizer.from_pretrained(model.name, **source)
+        self._model = AutoModelForCausalLM.from_pretrained(model.name, dtype=dtype, **source)
         self._model.to(device).eval().requires_grad_(False)
         self._device, self._batch = device, _BATCH[device]
         self._arguments = set(inspect.signature(self._model.forward).parameters)

@@ -13,17 +13,9 @@ import numpy as np
 
 from docmt.actors.relevance.card import ScorerCard
 from docmt.actors.relevance.hardware import placed
-from docmt.actors.relevance.interface import (
-    REACH,
-    Advance,
-    Ranking,
-    Scorer,
-    Text,
-    best,
-    rank_by_product,
-)
+from docmt.actors.relevance.interface import REACH, Advance, Ranking, Scorer, Text, best
 from docmt.actors.relevance.likelihood import LanguageModel, Tokens
-from docmt.actors.relevance.shortlist import Guess
+from docmt.actors.relevance.shortlist import Shortlist
 
 _LONGEST = 512  # tokens; of a longer segment, only so many count
 _PAIRS = {False: 20_000, True: 100_000}  # scored together, by `on_gpu`: more share more prefixes
@@ -80,9 +72,8 @@ class Pmi(Scorer):
             own = [tokens[sentence] for sentence in text.sentences]
             lists: Iterable[Iterable[int]] = (range(max(0, q - REACH), q) for q in text.queries)
             if embeddings:
-                guess = Guess(own, {q: alone[own[q]] for q in text.queries}, next(embeddings))
-                rankings = rank_by_product(guess.scores, text.queries, size)
-                lists = (sorted(ranking.indices.tolist()) for ranking in rankings)
+                surprising = {query: alone[own[query]] for query in text.queries}
+                lists = Shortlist(own, surprising, next(embeddings)).candidates(text.queries, size)
             for query, indices in zip(text.queries, lists, strict=True):
                 yield _Query(own[query], sum(alone[own[query]]), {i: own[i] for i in indices})
 

@@ -14,11 +14,10 @@ from typing import Protocol
 import numpy as np
 
 from docmt.actors.language.passage import has_words
-from docmt.actors.relevance import load_scorer
+from docmt.actors.relevance import explaining_failure, load_scorer
 from docmt.actors.relevance.card import ScorerCard
 from docmt.actors.relevance.interface import Ranking, Scorer, Text
 from docmt.schemas.document import Document
-from docmt.schemas.errors import EngineError
 from docmt.schemas.settings import RelevanceSettings
 
 _DEPTH = 32  # a model's rankings are stored this deep, and so serve any K up to it
@@ -73,7 +72,6 @@ class Retriever:
         self._waiting: deque[_Search] = deque()
         self._turn = asyncio.Lock()
         self._loading: Future[Scorer] | None = None
-        self._closed = False
         self.retrieved = 0.0
         """The segments that have been given their context, counting work under way."""
 
@@ -91,9 +89,8 @@ class Retriever:
             while any(search.open for search in searches):
                 async with self._turn:  # whoever has it scores the next batch, for all who wait
                     if any(search.open for search in searches):
-                        await self._score(await self._scorer(), self._next_batch())
-        except (OSError, ValueError, RuntimeError) as error:
-            raise EngineError(f"the scorer {self.card} failed: {error}") from error
+                        with explaining_failure(self.card):
+                            await self._score(await self._scorer(), self._next_batch())
         finally:
             for search in searches:
                 search.open.clear()
@@ -122,8 +119,10 @@ class Retriever:
         return batch
 
     async def _score(self, scorer: Scorer, batch: list[_Search]) -> None:
+        task = asyncio.current_task()
+
         def advance(share: float) -> None:
-            if self._closed:
+            if task and task.cancelling():  # a thread cannot be stopped from outside
                 raise CancelledError
             self.retrieved += share * len(asked)
 
@@ -156,9 +155,9 @@ class Retriever:
         return await asyncio.wrap_future(self._loading)
 
     def close(self) -> None:
-        """Ends the scoring at its next step, and releases the models."""
+        """Releases the models."""
         loaded = self._loading is not None and self._loading.done()
-        self._closed, self._loading = True, None
+        self._loading = None
         if loaded and self.card.on_gpu:
             from docmt.actors.relevance.hardware import release_gpu
 

@@ -1,14 +1,19 @@
 """Guesses which earlier sentences have the highest PMI, so that only those need be scored."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from docmt.actors.relevance.interface import rank_by_product
 
-class Guess:
+_FEWEST, _MOST = 0.5, 3  # times the usual number of candidates
+
+
+class Shortlist:
     """For one document. Four cheap signs are each scaled to unit spread, and added.
 
     Most of PMI comes from tokens that surprise the model unless it has just read them. So the
@@ -29,17 +34,24 @@ class Guess:
             rows, [x for row in sorted(surprisals) for x in surprisals[row]]
         )
         self._surprisal.resize(self._holds.shape)
-        self._lengths = np.log([len(own) for own in tokens], dtype=np.float32)
+        self._lengths = np.array([len(own) for own in tokens], np.float32)
         self._vectors = vectors
 
-    def scores(self, queries: Sequence[int], earlier: slice) -> NDArray[Any]:
+    def candidates(self, queries: Sequence[int], usual: int) -> Iterator[list[int]]:
+        """A short query gets more than the usual number: it costs less, and gains more."""
+        shares = np.sqrt(self._lengths.mean() / self._lengths).clip(_FEWEST, _MOST)
+        rankings = rank_by_product(self._guess, queries, _MOST * usual)
+        for query, ranking in zip(queries, rankings, strict=True):
+            yield sorted(ranking.indices[: math.ceil(usual * shares[query])].tolist())
+
+    def _guess(self, queries: Sequence[int], earlier: slice) -> NDArray[Any]:
         rows = list(queries)
         distances = np.subtract.outer(rows, range(earlier.start, earlier.stop), dtype=np.float32)
         signs = [
             (2, (self._surprisal[rows] @ self._holds[earlier].T).toarray()),
             (2, self._vectors[rows] @ self._vectors[earlier].T),
             (1, -np.log(distances.clip(1))),
-            (1, np.broadcast_to(self._lengths[earlier], distances.shape)),
+            (1, np.broadcast_to(np.log(self._lengths[earlier]), distances.shape)),
         ]
         total = np.zeros_like(distances)
         for weight, sign in signs:

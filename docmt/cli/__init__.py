@@ -74,6 +74,7 @@ def translate_corpus(
 @_inputs
 @click.option("-o", "--output", metavar="OUT", help="A JSONL or Parquet file. [default: stdout]")
 @click.option("--ray", "on_ray", is_flag=True, help="Use Ray: embedded, or at RAY_ADDRESS.")
+@click.option("--retranslate", is_flag=True, default=None, help="Discard the input's translations.")
 @_scorers_model
 @_json
 def retrieve(

@@ -43,7 +43,7 @@ class ScoringCommand(SettingsCommand):
     def takes(self, setting: str) -> bool:
         from docmt.schemas.settings import InputSettings, RelevanceSettings
 
-        others = ("source_lang", "target_lang", "unit", "reflow", "retranslate", "scorer_device")
+        others = ("source_lang", "target_lang", "unit", "reflow", "scorer_device")
         return setting in (*RelevanceSettings.model_fields, *InputSettings.model_fields, *others)
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
+    from docmt.actors.relevance.merged import Row
     from docmt.pipelines.dry_run import Forecast
-    from docmt.pipelines.merged_probe import Row
     from docmt.pipelines.retrieve import Retrieved
     from docmt.schemas.run import Summary
 

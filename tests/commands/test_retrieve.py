@@ -4,6 +4,7 @@ import json
 import os
 import signal
 
+import psutil
 import pytest
 
 from tests.commands.processes import wait_for
@@ -42,11 +43,13 @@ def test_retrieve_between_pipes_reports_a_broken_row(command):
     assert "line 2" in done.stderr
 
 
-def test_ctrl_c_does_not_wait_for_the_scorer(scores, start, tmp_path):
+@pytest.mark.parametrize("busy_for", [0, 14], ids=["loading", "scoring"])
+def test_ctrl_c_does_not_wait_for_the_scorer(scores, start, tmp_path, busy_for):
     """Scoring all the pairs would take hours."""
     write_jsonl(tmp_path / "in.jsonl", [{"segments": sentences(1500)}])
     process = start("retrieve", "in.jsonl", "--from", "en", "--scorer", "pmi", "--shortlist", 0)
-    wait_for(lambda: "safetensors" in open(f"/proc/{process.pid}/maps").read())  # noqa: PTH123, SIM115
+    wait_for(lambda: "torch" in str(psutil.Process(process.pid).memory_maps()))
+    wait_for(lambda: psutil.Process(process.pid).cpu_times().user > busy_for)
     os.killpg(process.pid, signal.SIGINT)
 
     assert process.communicate(timeout=30)[1].decode().splitlines()[-1] == "Stopped."

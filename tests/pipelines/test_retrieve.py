@@ -203,7 +203,7 @@ class TestInARun:
         recorded = json.loads((tmp_path / "run/run.json").read_text())["settings"]
 
         assert recorded["lm"].startswith("HuggingFaceTB/SmolLM2-135M@")
-        with pytest.raises(docmt.InputError, match="shortlist was 20, now 0"):
+        with pytest.raises(docmt.InputError, match="shortlist was 15, now 0"):
             run([{"segments": TWO_TOPICS}], scorer="pmi", shortlist=0)
 
     def test_a_background_corpus_may_move_but_not_change(self, run, tmp_path):

@@ -17,7 +17,7 @@ import pytest
 
 import docmt
 from tests.commands.processes import family, wait_for, wait_until_ended
-from tests.samples import EN_DE, STORY, sentences, write_jsonl
+from tests.samples import EN_DE, MINI_LM, STORY, TWO_TOPICS, sentences, write_jsonl
 from tests.vllm.cpu_build import ARGUMENTS, ENVIRONMENT, MODEL
 
 pytestmark = pytest.mark.vllm
@@ -41,6 +41,21 @@ def test_multi_turn_documents_in_a_ray_actor(command, tmp_path):
     assert usage["cached_tokens"] > 0.6 * usage["prompt_tokens"]
     assert [row["id"] for row in rows] == [0, 1, 2]
     assert all(segment["translation"] for row in rows for segment in row["segments"])
+
+
+def test_pmi_and_then_vllm_in_one_process(scores, command, tmp_path):
+    """vLLM forks after the scorer has used torch's threads, and it pins an older transformers."""
+    write_jsonl(tmp_path / "in.jsonl", [{"segments": TWO_TOPICS}])
+    done = command(
+        *("translate", "in.jsonl", "--from", "en", "--to", "de", "--no-checks", "-k", 1),
+        *("--engine", "vllm", "--model", MODEL, "--engine-args", json.dumps(ARGUMENTS)),
+        *("--scorer", "pmi", "--encoder", MINI_LM),
+        **ENVIRONMENT | {"OMP_NUM_THREADS": 2},
+    )
+    segments = json.loads(done.stdout)["segments"]
+
+    assert [segment["context"] for segment in segments[4:]] == [[0], [1]]
+    assert all(segment["translation"] for segment in segments)
 
 
 def test_in_a_notebook_with_a_beam_until_the_engine_dies(monkeypatch):

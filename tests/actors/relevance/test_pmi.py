@@ -86,8 +86,10 @@ def test_a_segment_longer_than_the_models_context_is_scored(tiny):
 
 def test_the_shortlist_finds_a_distant_sentence_at_a_linear_cost(tiny):
     packed = scorer(tiny("llama", **LAYERS), shortlist=4, encoder=MINI_LM)
-    candidates = rank(packed, [TWO_TOPICS[0], *sentences(40), TWO_TOPICS[4]])[-1].indices
-    assert (len(candidates), 0 in candidates) == (4, True)
+    last = [TWO_TOPICS[4], "Yes.", " ".join(sentences(9))]
+    *_, usual, short, long = rank(packed, [TWO_TOPICS[0], *sentences(40), *last])
+    assert 0 in usual.indices
+    assert 2 == len(long.indices) < len(usual.indices) < len(short.indices) <= 12
 
     def tokens(length):
         passes = []
