@@ -29,9 +29,11 @@ def load_settings(config: str | Path | None = None, **options: Any) -> Settings:
     if isinstance(arguments := values.get("engine_args"), str):
         values["engine_args"] = _mapping(arguments, "--engine-args")
     try:
-        return Settings(**values)
+        settings = Settings(**values)
     except ValueError as error:
         raise InputError(f"bad setting: {explain(error)}") from None
+    scorer_name(settings)
+    return settings
 
 
 def load_scoring_settings(model: str | Path | None = None, **options: Any) -> Settings:

@@ -155,7 +155,6 @@ def _start_mailbox(node: dict[str, str]) -> Any:
     It says that an actor cannot restart if its arguments are lost. Ray Data's actors set it off,
     though Ray Data keeps theirs.
     """
-
     actor = ray.remote(Mailbox).options(num_cpus=0, label_selector=node, max_restarts=1)
     stderr, silence = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     try:

@@ -33,7 +33,9 @@ def probe(
 ) -> list[Row]:
     """Without `scorers`, that of the settings, or else all of them and a random baseline."""
     common = load_settings(**options)
-    names = list(scorers) or ([common.scorer] if common.scorer else ["random", *SCORERS])
+    asked = [scorers] if isinstance(scorers, str) else scorers
+    names = [name for each in asked for name in each.replace(",", " ").split()]
+    names = names or ([common.scorer] if common.scorer else ["random", *SCORERS])
     if options.get("model") and len(names) > 1:
         raise InputError("--model goes with one --scorer; for several, give --encoder or --lm")
     each = {

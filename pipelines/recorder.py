@@ -4,7 +4,7 @@ import time
 
 import pyarrow as pa
 
-from docmt.pipelines.run_folder import RunFolder, read_journal
+from docmt.pipelines.run_folder import Journal, RunFolder
 from docmt.schemas.run import Draft
 
 SAVE_EVERY = 15  # seconds
@@ -12,12 +12,12 @@ _LARGEST_PART = 8 << 20  # bytes in memory
 
 
 class Recorder:
-    def __init__(self, run: RunFolder) -> None:
+    def __init__(self, run: RunFolder, journals: list[Journal]) -> None:
         self.run = run
         self._tables: list[pa.Table] = []
         self._size = 0
         self._drafts: list[Draft] = []
-        self._journals = [(file, {d.key for d in read_journal(file)}) for file in run.journals()]
+        self._journals = journals
         self._saved_at = time.monotonic()
 
     def add_documents(self, table: pa.Table) -> None:
@@ -40,10 +40,10 @@ class Recorder:
             self.run.add_part(table)
             self._tables, self._size, stored = [], 0, set(table["key"].to_pylist())
         if drafts := [draft for draft in self._drafts if draft.key not in stored]:
-            self._journals.append((self.run.add_journal(drafts), {d.key for d in drafts}))
+            self._journals.append(Journal(self.run.add_journal(drafts), {d.key for d in drafts}))
         self._drafts = []
         for file, keys in self._journals:
             keys -= stored
             if not keys:
                 file.delete()
-        self._journals = [(file, keys) for file, keys in self._journals if keys]
+        self._journals = [journal for journal in self._journals if journal.keys]

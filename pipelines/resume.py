@@ -16,6 +16,7 @@ from docmt.pipelines.backlog import Backlog
 from docmt.pipelines.run_folder import (
     FLAGS,
     STATUSES,
+    Journal,
     RunFolder,
     read_journal,
     read_rows,
@@ -65,7 +66,7 @@ def differences(before: dict[str, Any], now: dict[str, Any]) -> list[str]:
     ]
 
 
-def recover(run: RunFolder, backlog: Backlog, settings: Settings) -> None:
+def recover(run: RunFolder, backlog: Backlog, settings: Settings) -> list[Journal]:
     """Mark what is finished, and put all other earlier work into the backlog's documents."""
     parts = run.parts()
     for number, file in enumerate([*parts, *run.removed()]):
@@ -84,13 +85,16 @@ def recover(run: RunFolder, backlog: Backlog, settings: Settings) -> None:
                 backlog.update(document)
 
     drafts: dict[str, list[Draft]] = defaultdict(list)
-    for journal in run.journals():
-        for draft in read_journal(journal):
+    journals = [Journal(file, set()) for file in run.journals()]
+    for journal in journals:
+        for draft in read_journal(journal.file):
             drafts[draft.key].append(draft)
+            journal.keys.add(draft.key)
     for key, own in drafts.items():
         if document := backlog.get(key):
             apply_drafts(document, own)
             backlog.update(document)
+    return journals
 
 
 def apply_drafts(document: Document, drafts: Iterable[Draft]) -> None:

@@ -76,8 +76,8 @@ class _Attempt:
             if retrieves(self._settings) and backlog.lacking_context:
                 scorer = choose_scorer(self._settings, backlog.lacking_context)
         manifest = self._open(card, scorer, start_over)
-        resume.recover(run, backlog, self._settings)
-        work, recorder = backlog.seal(), Recorder(run)
+        recorder = Recorder(run, journals=resume.recover(run, backlog, self._settings))
+        work = backlog.seal()
         for table in arrow.to_tables(map(layout.finish, backlog.complete()), characters=1_000_000):
             recorder.add_documents(table)
             recorder.save_if_due()

@@ -15,6 +15,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -27,6 +28,12 @@ from docmt.schemas.run import FORMAT_VERSION, Draft, Manifest
 STATUSES = "segments.list.element.status"
 FLAGS = "segments.list.element.flags"
 """These read one field of the `segments` column, without the text."""
+
+
+class Journal(NamedTuple):
+    file: Location
+    keys: set[str]
+    """The documents that have drafts in it, and are not stored yet."""
 
 
 class RunFolder:

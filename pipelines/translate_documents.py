@@ -22,7 +22,6 @@ from docmt.pipelines.run import checked_planner
 from docmt.pipelines.score_cache import ScoreCache
 from docmt.schemas.document import Document
 from docmt.schemas.errors import InputError, explain
-from docmt.schemas.languages import Pair
 from docmt.schemas.settings import Settings
 from docmt.schemas.usage import Usage
 
@@ -59,8 +58,8 @@ class Session:
     def translate(self, documents: list[Document]) -> list[Document]:
         """In place."""
         if open_ := [d for d in documents if not all(segment.done for segment in d.segments)]:
-            translator = self._loop.run(self._load({document.pair for document in open_}))
-            retriever = self._retriever_for(open_, translator.planner.card)
+            translator = self._loop.run(self._load(open_))
+            retriever = self._retriever
             before = self.usage.segments
             found_before = retriever.retrieved if retriever else 0
             total = sum(not segment.done for document in open_ for segment in document.segments)
@@ -76,19 +75,24 @@ class Session:
                 work.cancel()
         return [layout.finish(document) for document in documents]
 
-    async def _load(self, pairs: set[Pair]) -> Translator:
+    async def _load(self, documents: list[Document]) -> Translator:
+        pairs = {document.pair for document in documents}
         if self._translator is None:
             card = choose_model(self._settings, pairs)
             checked_planner(card, self._settings, pairs)
+            self._choose_retriever(documents, card)
             self._translator = Translator(card, self._settings)
         for pair in pairs:
             self._translator.planner.opening(pair)
+        self._choose_retriever(documents, self._translator.planner.card)
         return self._translator
 
-    def _retriever_for(self, documents: list[Document], card: ModelCard) -> Retriever | None:
+    def _choose_retriever(self, documents: list[Document], card: ModelCard) -> None:
         """The source languages decide its model, so a new language may bring another."""
+        if not retrieves(self._settings):
+            return
         lacking = {d.pair.source for d in documents if any(s.context is None for s in d.segments)}
-        if retrieves(self._settings) and not lacking <= self._languages:
+        if not lacking <= self._languages:
             scorer = choose_scorer(self._settings, self._languages | lacking)
             if engine_class(card.engine).placement == "driver":  # else the GPU is the engine's
                 scorer = on_best_device(scorer, self._settings, has_local_gpu)
@@ -96,7 +100,6 @@ class Session:
                 self._retriever.close()
             self._retriever = Retriever(scorer, self._settings, ScoreCache())
             self._languages |= lacking
-        return self._retriever
 
     def close(self) -> None:
         if self._retriever:

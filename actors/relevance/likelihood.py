@@ -17,7 +17,7 @@ from docmt.actors import hub
 Tokens = tuple[int, ...]
 T = TypeVar("T")
 
-_BATCH = {"cpu": 512, "cuda": 4096}  # tokens in one forward pass; their logits must fit in memory
+_BATCH = {"cpu": 512, "cuda": 2048}  # tokens in one forward pass; their logits must fit in memory
 _CACHED = 8  # so many tokens of cached prefixes count as one of those
 _LOGITS = {"cpu": 1 << 20, "cuda": 1 << 27}  # turned into float32 at a time
 _SHAREABLE = (cache_utils.DynamicLayer, cache_utils.DynamicSlidingWindowLayer)
@@ -88,7 +88,9 @@ class LanguageModel:
         width = len(prefixes[0])
         tokens = self._tensor([(0,) * (width - len(p)) + p[:-1] for p in prefixes])
         mask = self._tensor([[0] * (width - len(p)) + [1] * (len(p) - 1) for p in prefixes])
-        output = self._forward(tokens, mask, use_cache=True, logits_to_keep=1)
+        # No logits are needed. Asked for as the number 1, the last position's would be a strided
+        # view, for which torch copies the whole output layer once a row.
+        output = self._forward(tokens, mask, use_cache=True, logits_to_keep=self._tensor([0]))
         return _Past(output[self._cache], mask)
 
     def _score(self, pairs: list[tuple[Tokens, Tokens]], past: _Past | None) -> list[list[float]]:

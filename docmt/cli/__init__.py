@@ -111,8 +111,7 @@ def merged(inputs: tuple[str, ...], scorer: tuple[str, ...], as_json: bool, **op
     """Interleave documents, and see if scorers pick context from the right one (MergedTED)."""
     from docmt import api
 
-    scorers = [name.strip() for names in scorer for name in names.split(",") if name.strip()]
-    report.merged(api.probe_merged(inputs, scorers, **options), as_json)
+    report.merged(api.probe_merged(inputs, scorer, **options), as_json)
 
 
 @docmt.command()

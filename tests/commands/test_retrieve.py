@@ -35,6 +35,16 @@ def test_each_scorer_runs_ahead_of_the_translator(
     assert len(done.stderr.splitlines()) <= 6, done.stderr  # none of Ray's own noise
 
 
+def test_a_scorer_that_cannot_load_on_ray_names_the_cause(scores, command, tmp_path):
+    write_jsonl(tmp_path / "in.jsonl", [{"segments": TWO_TOPICS}])
+    write_jsonl(tmp_path / "empty/config.json", [{"model_type": "llama"}])
+    options = ("--from", "en", "--scorer", "pmi", "--model", "empty", "--shortlist", 0)
+    done = command("retrieve", "in.jsonl", "-o", "out.jsonl", "--ray", *options, status=1)
+
+    assert "Error: the scorer pmi" in done.stderr
+    assert not (tmp_path / "out.jsonl").exists()
+
+
 def test_retrieve_between_pipes_reports_a_broken_row(command):
     rows = json.dumps({"segments": TWO_TOPICS}) + "\n{broken\n"
     done = command("retrieve", "-", "--from", "en", stdin=rows.encode(), status=3)

@@ -1,13 +1,16 @@
 import pytest
 
 import docmt
+from docmt.actors.hub import Model
+from docmt.actors.relevance.card import ScorerCard
 from docmt.actors.translator import engines
 from docmt.actors.translator.models import lookup
 from docmt.actors.translator.models.card import ModelCard
-from docmt.pipelines.placement import Node, Placement, place
+from docmt.pipelines.placement import Node, Placement, compete, on_best_device, place, place_scorers
 from docmt.schemas.settings import Settings
 
 GPUS = [Node(cpus=0, gpus=0), Node(32, 4), Node(32, 3)]
+COSINE = ScorerCard("cosine", encoder=Model("encoder", "main"))
 CPUS = [Node(cpus=0, gpus=0), Node(64, 0), Node(32, 0)]
 
 
@@ -26,6 +29,29 @@ CPUS = [Node(cpus=0, gpus=0), Node(64, 0), Node(32, 0)]
 )
 def test_the_pool_takes_the_whole_cluster_unless_told_otherwise(engine, nodes, options, expected):
     assert place(nodes, ModelCard("m", 512, engine=engine), Settings(**options)) == expected
+
+
+@pytest.mark.parametrize(
+    ("scorer", "nodes", "device", "expected", "competes_with"),
+    [
+        (ScorerCard("bm25"), GPUS * 2, "auto", (2, 0, 0), []),
+        (COSINE, GPUS, "auto", (7, 0, 1), ["vllm", "ctranslate2"]),
+        (COSINE, GPUS, "cpu", (4, 16, 0), ["ctranslate2"]),
+        (COSINE, CPUS, "auto", (6, 16, 0), ["vllm", "ctranslate2"]),
+        (COSINE, [Node(2, 0)], "auto", (1, 2, 0), ["vllm", "ctranslate2"]),
+    ],
+)
+def test_a_scorer_takes_all_that_it_can_use_and_so_may_have_to_go_first(
+    scorer, nodes, device, expected, competes_with
+):
+    def has_gpu():
+        return any(node.gpus for node in nodes)
+
+    scorer = on_best_device(scorer, Settings(scorer_device=device), has_gpu)
+    cards = [ModelCard("m", 512, engine=name) for name in ("vllm", "ctranslate2", "openai")]
+
+    assert place_scorers(nodes, scorer)[:3] == expected
+    assert [card.engine for card in cards if compete(scorer, card, has_gpu)] == competes_with
 
 
 @pytest.mark.parametrize("options", [{"tensor_parallel": 8}, {"replicas": 8}])

@@ -98,6 +98,28 @@ def test_a_segment_too_long_to_show_is_left_out(translate, engine):
     assert [len(r.messages) for r in engine.requests if asked(r.messages) == sources[1]] == [2]
 
 
+@settings(max_examples=60)
+@given(
+    st.sampled_from(["auto", "retrieval"]),
+    st.lists(
+        st.sampled_from(["It is.", "42", "", "骆驼。", TWO_TOPICS[0], "Word " * 40]), max_size=12
+    ),
+)
+def test_any_mixture_of_segments_is_translated(translate, strategy, sources):
+    document = translate({"segments": sources}, strategy=strategy, window=16, checks=False)
+
+    assert all(segment.status in ("ok", "copied") for segment in document.segments)
+    assert all(max(s.context or [-1]) < i for i, s in enumerate(document.segments))
+
+
+def test_a_scorer_that_cannot_be_had_is_refused_before_the_model_loads(
+    translate, engine, monkeypatch
+):
+    monkeypatch.setattr(engine, "__init__", None)
+    with pytest.raises(docmt.InputError, match="no/such/model is no folder"):
+        translate("Hello.", scorer="cosine", encoder="no/such/model")
+
+
 def test_a_sentence_level_model_is_given_no_context(t5):
     with pytest.raises(docmt.InputError, match="leave out --scorer"):
         docmt.translate("Hello.", source_lang="en", target_lang="de", model=T5, scorer="pmi")
