@@ -50,8 +50,10 @@ class Scorer(ABC):
 
 def best(indices: NDArray[np.intp], scores: NDArray[np.float32], depth: int) -> Ranking:
     """`indices` are in rising order."""
-    if len(scores) > 8 * depth > 0:  # sorting is the slow part
-        least = np.partition(scores, -depth)[-depth]
+    if len(scores) > (parts := 8 * depth) > 0:
+        # Sorting is slow, and so is partitioning among many ties. The parts' maxima give a bound.
+        maxima = scores[: len(scores) // parts * parts].reshape(parts, -1).max(1)
+        least = np.sort(maxima)[-depth]
         kept = np.concatenate(
             [(scores > least).nonzero()[0], (scores == least).nonzero()[0][-depth:]]
         )
