@@ -20,7 +20,7 @@ def test_python_examples(page, t5, capsys):
 
 def test_links_lead_somewhere():
     targets = [
-        page.parent / link
+        page.parent / link.partition("#")[0]
         for page in PAGES
         for link in re.findall(r"\]\(([^):]+)\)", page.read_text())
     ]
