@@ -17,9 +17,11 @@ from docmt.pipelines import translate_files as files
 from docmt.pipelines.configuration import (
     load_evaluation_settings,
     load_outside_settings,
+    load_preparation_settings,
     load_scoring_settings,
     load_settings,
     load_term_settings,
+    load_training_settings,
 )
 from docmt.pipelines.corpus import Corpus
 from docmt.pipelines.evaluation.evaluate import Evaluation
@@ -34,6 +36,7 @@ from docmt.schemas.document import Document
 from docmt.schemas.run import Summary
 from docmt.schemas.scores import Score
 from docmt.schemas.settings import Settings
+from docmt.schemas.training import Prepared, Trained
 from docmt.schemas.usage import Usage
 
 if TYPE_CHECKING:
@@ -189,6 +192,24 @@ def sweep(
 
     with RayPool() as pool:
         return sweeping.sweep(grid, Location.of(folder), pool, data, fresh, dry_run)
+
+
+def prepare(inputs: Path | Sequence[Path], folder: Path, **options: Any) -> Prepared:
+    """`docmt prepare`, on Ray: documents with references to a folder of training examples."""
+    from docmt.pipelines.preparation import prepare as preparing
+
+    settings = load_preparation_settings(**options)
+    with RayPool() as pool:
+        return preparing.prepare(_several(inputs), Location.of(folder), settings, pool)
+
+
+def train(data: Path, folder: Path, **options: Any) -> Trained:
+    """`docmt train`, on Ray: prepared data to a model's folder. The same call again resumes."""
+    from docmt.pipelines import training
+
+    settings = load_training_settings(**options)
+    with RayPool() as pool:
+        return training.train(Location.of(data), Location.of(folder), settings, pool.train)
 
 
 def export(run: Path, output: Path | None, as_jsonl: bool = False) -> Summary:

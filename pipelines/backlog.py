@@ -63,6 +63,10 @@ class Backlog:
         """The pairs that have references."""
         self.lacking_context: set[str] = set()
         """The source languages of the segments to do that came without a `context`."""
+        self.noted: set[str] = set()
+        """The source languages of the documents with notes."""
+        self.sectioned = False
+        """Some segment has a section title."""
         self._db = sqlite3.connect(path, isolation_level=None)
         self._db.executescript(_TABLES + "BEGIN")
 
@@ -78,6 +82,9 @@ class Backlog:
             lacking = (s.context is None and self._is_to_do(s) for s in document.segments)
             if document.source_lang and any(lacking):
                 self.lacking_context.add(document.source_lang)
+            if document.source_lang and any(segment.note for segment in document.segments):
+                self.noted.add(document.source_lang)
+            self.sectioned = self.sectioned or any(s.section for s in document.segments)
             body = document.model_dump_json(exclude_unset=True)
             self._db.execute(
                 "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, 0, 0)",
@@ -160,13 +167,18 @@ class Backlog:
         ).fetchone()
         return int(row[0]) if row else None
 
+    def unstored(self) -> Iterator[Document]:
+        return map(_document, self._db.execute(f"{_SELECT} WHERE NOT stored"))
+
     def complete(self) -> Iterator[Document]:
         """The documents that are not stored yet, but need no engine."""
         return map(_document, self._db.execute(f"{_SELECT} WHERE NOT stored AND segments = 0"))
 
     def seal(self) -> Work:
         """Hand the file over to `read_pending`, and say how much it will find."""
-        self._db.executescript(f"CREATE INDEX pending ON documents ({_ORDER}) WHERE {_PENDING}")
+        self._db.executescript(
+            f"CREATE INDEX IF NOT EXISTS pending ON documents ({_ORDER}) WHERE {_PENDING}"
+        )
         totals = self._db.execute(
             "SELECT count(*), total(segments), total(weight), ifnull(max(weight), 0) "
             f"FROM documents WHERE {_PENDING}"

@@ -9,12 +9,33 @@ import yaml
 from pydantic import BaseModel
 
 from docmt.actors.relevance import scorer_name, uses
+from docmt.actors.translator.models.lookup import learned_settings
 from docmt.pipelines import glossaries
 from docmt.schemas.errors import InputError, explain
 from docmt.schemas.glossary import SOURCE, TARGET
-from docmt.schemas.settings import EvaluationSettings, OutsideSettings, Settings, TermSettings
+from docmt.schemas.settings import (
+    EvaluationSettings,
+    OutsideSettings,
+    PreparationSettings,
+    Settings,
+    TermSettings,
+    TrainingSettings,
+)
 
-_FILES = ("examples", "template", "source", "documents", "reference", "idf", "glossary")
+_FILES = (
+    "examples",
+    "template",
+    "source",
+    "documents",
+    "reference",
+    "idf",
+    "glossary",
+    "notes",
+    "exclude",
+    "monolingual",
+    "back_config",
+)
+_STAGES = ("prepare", "train")
 
 Model = TypeVar("Model", bound=BaseModel)
 Translating = TypeVar("Translating", bound=Settings)
@@ -27,6 +48,23 @@ def load_settings(config: str | Path | None = None, **options: Any) -> Settings:
 
 def load_outside_settings(config: str | Path | None = None, **options: Any) -> OutsideSettings:
     return _with_files(OutsideSettings, _merged(config, options))
+
+
+def load_preparation_settings(
+    config: str | Path | None = None, **options: Any
+) -> PreparationSettings:
+    settings = _with_files(PreparationSettings, _merged(config, options, "prepare"))
+    implied = settings.notes and not settings.background
+    return settings.model_copy(update={"background": "full"}) if implied else settings
+
+
+def load_training_settings(config: str | Path | None = None, **options: Any) -> TrainingSettings:
+    values = _merged(config, options, "train")
+    if options.get("epochs") and not options.get("steps"):
+        values.pop("steps", None)  # else the file's would win over the option
+    if isinstance(arguments := values.get("trainer_args"), str):
+        values["trainer_args"] = _mapping(arguments, "--trainer-args")
+    return validated(TrainingSettings, values)
 
 
 def _with_files(kind: type[Translating], values: dict[str, Any]) -> Translating:
@@ -43,9 +81,18 @@ def _with_files(kind: type[Translating], values: dict[str, Any]) -> Translating:
         values["template"] = _mapping(text, path) if path.endswith((".yaml", ".yml")) else whole
     if isinstance(arguments := values.get("engine_args"), str):
         values["engine_args"] = _mapping(arguments, "--engine-args")
-    settings = validated(kind, values).read_from(files)
+    settings = validated(kind, values)
+    if settings.model and not settings.endpoint and settings.engine in (None, "ctranslate2"):
+        learned = learned_settings(settings.model, settings.revision)
+        if learned and settings.strategy == "auto" and not settings.scorer:
+            values.pop("strategy", None)
+        elif learned:  # the scorer goes with the strategy that it was learned in
+            learned = {name: it for name, it in learned.items() if name != "strategy"}
+        if values.get("background", learned.get("background")) != learned.get("background"):
+            learned = {name: it for name, it in learned.items() if name != "condenser"}
+        settings = validated(kind, learned | values)
     scorer_name(settings)
-    return settings
+    return settings.read_from(files)
 
 
 def load_evaluation_settings(
@@ -58,12 +105,22 @@ def load_term_settings(config: str | Path | None = None, **options: Any) -> Term
     return validated(TermSettings, _merged(config, options))
 
 
-def _merged(config: str | Path | None, options: dict[str, Any]) -> dict[str, Any]:
-    return (respelled(read_yaml(Path(config)), Path(config).parent) if config else {}) | {
-        name: str(value) if isinstance(value, Path) else value
-        for name, value in options.items()
-        if value is not None
-    }
+def _merged(config: str | Path | None, options: dict[str, Any], stage: str = "") -> dict[str, Any]:
+    """A recipe has what its stages share, and then a mapping for each."""
+    written = read_yaml(Path(config)) if config else {}
+    if stage:
+        if not isinstance(own := written.get(stage) or {}, dict):
+            raise InputError(f"{config}: `{stage}` must be a mapping of settings")
+        written = {name: it for name, it in written.items() if name not in _STAGES}
+        written |= {str(name): it for name, it in own.items()}
+    given = {name: _as_text(value) for name, value in options.items() if value is not None}
+    return respelled(written, Path(config or "").parent) | given
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, list | tuple) and any(isinstance(each, Path) for each in value):
+        return list(map(_as_text, value))
+    return str(value) if isinstance(value, Path) else value
 
 
 def validated(kind: type[Model], values: dict[str, Any]) -> Model:
@@ -130,9 +187,16 @@ def respelled(written: dict[str, Any], folder: Path) -> dict[str, Any]:
     for name, value in values.items():
         if name in spellings.values() and value is False:
             values[name] = "no"  # Norwegian, which YAML takes for a boolean
-        elif name in _FILES and isinstance(value, str) and "://" not in value:
-            values[name] = str(folder / Path(value).expanduser())
+        elif name in _FILES:
+            values[name] = _beside(folder, value)
     return values
+
+
+def _beside(folder: Path, value: Any) -> Any:
+    if isinstance(value, list):
+        return [_beside(folder, each) for each in value]
+    is_path = isinstance(value, str) and "://" not in value
+    return str(folder / Path(value).expanduser()) if is_path else value
 
 
 def _read_examples(path: Path) -> list[dict[str, Any]]:

@@ -15,6 +15,7 @@ from docmt.pipelines import layout
 from docmt.pipelines.formats import FORMATS, UNSUPPORTED, format_by_suffix, suffix
 from docmt.pipelines.formats.source import InputFile
 from docmt.pipelines.intake import Admit, admit
+from docmt.pipelines.notes import Notes
 from docmt.pipelines.storage import Location
 from docmt.schemas.document import Document
 from docmt.schemas.errors import InputError, explain
@@ -54,6 +55,7 @@ class Corpus:
         """The segments that are to be translated in a `context` that they bring."""
         self.empty_files: dict[str, str] = {}
         self._check()
+        self._notes = Notes(settings.notes) if settings.notes else None
 
     def _find(self, name: str) -> Iterator[tuple[InputFile, str]]:
         if name == "-":
@@ -128,6 +130,8 @@ class Corpus:
                 self.empty_files[file.path] = format_
                 if self.unreadable_count > before and len(self.files) == 1:
                     raise InputError(f"{file} holds no document. {self.unreadable[0]}")
+        if self._notes:
+            self._notes.check_use()
         for problem in self.unreadable:
             log.warning("Skipped %s", problem)
 
@@ -156,6 +160,8 @@ class Corpus:
                 if len(self.unreadable) < _MOST_REPORTED:
                     self.unreadable.append(f"{row.where}: {explain(error)}")
                 continue
+            if self._notes:
+                self._notes.join(document)
             if follows_context(document, settings):
                 open_ = (segment for segment in document.segments if not segment.done)
                 self.given_context += sum(segment.context is not None for segment in open_)

@@ -28,14 +28,17 @@ from docmt.pipelines.placement import (
     Node,
     Placement,
     place,
+    place_by_core,
     place_editors,
     place_light,
+    place_models,
     place_scorers,
 )
 from docmt.pipelines.pool import Flow, Stages, block_plan
 from docmt.pipelines.replicas.base import Replica
 from docmt.pipelines.replicas.metrics import MetricsReplica
 from docmt.pipelines.replicas.relevance import RelevanceReplica
+from docmt.pipelines.replicas.step import StepReplica
 from docmt.pipelines.score_cache import ScoreCache
 from docmt.schemas.errors import DocmtError
 from docmt.schemas.settings import Settings
@@ -100,8 +103,15 @@ class ReplicaActor:
 
 
 def _pools(
-    stages: Stages, settings: Settings, nodes: Sequence[Node], editors: Sequence[Handle]
+    stages: Stages, work: Work, settings: Settings, nodes: Sequence[Node], editors: Sequence[Handle]
 ) -> Iterator[tuple[Callable[[Mailbox], Replica], Placement]]:
+    if step := stages.step:
+        placement = (
+            place_models(nodes, step.on_gpu)
+            if step.has_model
+            else place_by_core(nodes, work.characters)
+        )
+        yield partial(StepReplica, step=step), placement
     if scorer := stages.scorer:
         last = stages.translator is None
         make = partial(RelevanceReplica, card=scorer, settings=settings, last=last)
@@ -136,7 +146,7 @@ def _flowing(
     nodes: Sequence[Node],
     editors: Sequence[Handle],
 ) -> Iterator[Flow]:
-    pools = list(_pools(stages, settings, nodes, editors))
+    pools = list(_pools(stages, work, settings, nodes, editors))
     replicas = pools[-1][1].replicas
     if stages.metrics:
         pools.append((partial(MetricsReplica, panel=stages.metrics), place_light(nodes)))

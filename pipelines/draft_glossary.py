@@ -13,10 +13,10 @@ from docmt.actors.metrics.sample import UNKNOWN, Sample
 from docmt.actors.postedit.lines import LONGEST_LINE, Line, composed, paired
 from docmt.actors.postedit.terminology import recurring_terms
 from docmt.actors.postedit.toolkit import Toolkit
+from docmt.pipelines import spreadsheet
 from docmt.pipelines.evaluation import reading
 from docmt.pipelines.evaluation.systems import line_up
 from docmt.pipelines.formats import suffix
-from docmt.pipelines.glossaries import table
 from docmt.pipelines.storage import Location
 from docmt.schemas.errors import InputError, explaining_failure
 from docmt.schemas.languages import Pair
@@ -87,4 +87,4 @@ def _table(entries: Sequence[DraftEntry], pairs: Sequence[Pair], separator: str)
         rows.append(
             [*(terms.get(each, "") for each in languages), entry.uses, ", ".join(entry.others)]
         )
-    return table.write([*languages, "times used", "also translated as"], rows, separator)
+    return spreadsheet.write([*languages, "times used", "also translated as"], rows, separator)

@@ -4,7 +4,6 @@ import logging
 
 from pydantic import BaseModel
 
-from docmt.actors.language.passage import Passage
 from docmt.actors.relevance.card import ScorerCard
 from docmt.actors.translator.engines import choose_model
 from docmt.actors.translator.models.card import ModelCard
@@ -14,6 +13,7 @@ from docmt.actors.translator.models.vocabulary import Vocabulary
 from docmt.actors.translator.planner import Planner
 from docmt.actors.translator.script import Script
 from docmt.pipelines.backlog import temporary_backlog
+from docmt.pipelines.condensing import needed_condenser
 from docmt.pipelines.corpus import Corpus
 from docmt.pipelines.local_pool import LocalPool
 from docmt.pipelines.pool import Pool
@@ -35,6 +35,8 @@ class Forecast(BaseModel):
     engine: str | None = None
     strategy: str | None = None
     scorer: str | None = None
+    condenser: str | None = None
+    """It needs weights, so the notes are counted and shown whole."""
     fix: str | None = None
     glossary_entries: int = 0
     documents: int = 0
@@ -68,6 +70,8 @@ def forecast(corpus: Corpus, settings: Settings, pool: Pool) -> Forecast:
                 result.scorer, result.context_estimated = str(scorer), scorer.has_model
                 bm25 = ScorerCard("bm25", background=scorer.background)
                 retrieve_into(backlog, backlog.seal(), bm25, settings, LocalPool())
+            if condenser := needed_condenser(settings, backlog.noted):
+                result.condenser = str(condenser)
             for document in backlog:
                 if document.segments:
                     _add(document, planner, result)
@@ -94,19 +98,15 @@ def _add(document: Document, planner: Planner, result: Forecast) -> None:
         result.conversations += 1
         for turn in conversation.turns:
             for stretch in list(script.missing(turn)):
-                whole = Passage.joining([script.passages[index] for index in stretch])
-                for start, end in (
-                    planner.pieces(whole) if len(stretch) == 1 else [(0, len(whole.text))]
-                ):
-                    text = whole.text[start:end]
+                context = script.at(context, stretch)
+                for request in planner.requests([script.passages[index] for index in stretch]):
+                    text = request.text
                     messages = planner.messages(text, document.pair, context)
                     if isinstance(vocabulary := planner.vocabulary, SentenceVocabulary):
                         framing = frame(
                             planner.card, vocabulary, document.pair, planner.settings.template
                         )
-                        messages[0]["content"] = " ".join(
-                            [*framing.source_tags, framing.prefix + text]
-                        )
+                        messages[0]["content"] = framing.before + messages[0]["content"]
                     tokens = planner.count(messages)
                     result.requests += 1
                     result.source_tokens += vocabulary.count(text)

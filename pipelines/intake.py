@@ -6,6 +6,7 @@ from typing import Any
 from docmt.actors.language.passage import has_words
 from docmt.actors.translator.strategies import follows_context, strategy
 from docmt.pipelines import layout
+from docmt.pipelines.notes import Notes
 from docmt.schemas.document import Document, Segment, Span, Status
 from docmt.schemas.errors import InputError, explain
 from docmt.schemas.languages import base, script
@@ -68,6 +69,34 @@ def admit_translated(row: Any, settings: Settings, where: str) -> Document:
     return document
 
 
+def admit_parallel(row: Any, settings: Settings, where: str) -> Document:
+    """Like `admit`, for a document to train on. Only references are, never translations."""
+    document = _read(row, settings, where, needs=("--from", "--to"))
+    _discard_translations(document)
+    _cut(document, settings, by_sentence=True)
+    _check_context(document.segments)
+    for segment in document.segments:
+        if not (segment.reference or "").strip():
+            segment.reference = None
+    return document
+
+
+def admit_monolingual(row: Any, settings: Settings, where: str) -> Document:
+    """Its source alone. Unless it names its language, that is the settings' target."""
+    if isinstance(row, dict):
+        row = row | {
+            "source_lang": row.get("source_lang") or settings.target_lang,
+            "target_lang": None,
+        }
+        if not row["source_lang"]:
+            raise InputError(f"{where}: its language is not named; give it a `source_lang`")
+    document = _read(row, settings.model_copy(update={"target_lang": None}), where, needs=())
+    _discard_translations(document)
+    _cut(document, settings, by_sentence=True)
+    segments = [Segment(source=s.source, paragraph=s.paragraph) for s in document.segments]
+    return Document(id=document.id, source_lang=document.source_lang, segments=segments)
+
+
 def admit_all(items: Iterable[Any], settings: Settings, admit: Admit = admit) -> list[Document]:
     """Copies of the items as documents. A string is raw text."""
     documents = []
@@ -78,6 +107,10 @@ def admit_all(items: Iterable[Any], settings: Settings, admit: Admit = admit) ->
             documents.append(admit(row, settings, f"document {number}").model_copy(deep=True))
         except ValueError as error:
             raise InputError(f"document {number}: {explain(error)}") from None
+    if settings.notes:  # a call may bring any part of the corpus, so rows may be left over
+        notes = Notes(settings.notes)
+        for document in documents:
+            notes.join(document)
     return documents
 
 

@@ -19,6 +19,7 @@ from docmt.pipelines.pool import Flow, Stages, block_plan
 from docmt.pipelines.replicas.base import Replica
 from docmt.pipelines.replicas.metrics import MetricsReplica
 from docmt.pipelines.replicas.relevance import RelevanceReplica
+from docmt.pipelines.replicas.step import StepReplica
 from docmt.pipelines.score_cache import ScoreCache
 from docmt.schemas.settings import Settings
 
@@ -35,6 +36,8 @@ class LocalPool:
         editor = LocalEditor(settings.aligner)
 
         async def load() -> None:  # on the loop: vLLM binds itself to the one that is running
+            if stages.step:
+                replicas.append(StepReplica(mailbox, stages.step))
             if stages.scorer:
                 last = stages.translator is None
                 replicas.append(RelevanceReplica(mailbox, stages.scorer, settings, last))

@@ -12,6 +12,7 @@ from docmt.schemas.settings import Settings
 
 _MOST_THREADS = 16  # one Python process cannot keep many more CTranslate2 workers fed
 _EDITOR_THREADS = 4
+_WORTH_A_REPLICA = 1_000_000  # characters
 
 
 class Node(NamedTuple):
@@ -75,12 +76,34 @@ def place_models(nodes: Sequence[Node], on_gpu: bool) -> Placement:
     return Placement(sum(each // cpus for each in cores), cpus=cpus, blocks=4)
 
 
+def place_by_core(nodes: Sequence[Node], characters: int) -> Placement:
+    """For plain Python. A replica is started only for more work than its start-up takes."""
+    cores = sum(node.cpus for node in nodes)
+    return Placement(max(1, min(cores, characters // _WORTH_A_REPLICA)), min(cores, 1), blocks=4)
+
+
+def place_trainers(nodes: Sequence[Node], workers: int | None) -> Placement:
+    """A worker for each GPU. Without any, the workers share the cores."""
+    if gpus := sum(node.gpus for node in nodes):
+        if (workers or gpus) > gpus:
+            raise InputError(f"--workers {workers} needs as many GPUs, and there are {gpus}")
+        return Placement(workers or gpus, gpus=1)
+    workers = workers or 1
+    for cpus in range(max(node.cpus for node in nodes), 0, -1):
+        if sum(node.cpus // cpus for node in nodes) >= workers:
+            return Placement(workers, cpus)
+    raise InputError(f"--workers {workers} needs as many cores, and there are fewer")
+
+
+def uses_gpu(settings: Settings, has_gpu: Callable[[], bool]) -> bool:
+    """For a scorer's or a condenser's model."""
+    return settings.scorer_device == "auto" and has_gpu()
+
+
 def on_best_device(
     scorer: ScorerCard, settings: Settings, has_gpu: Callable[[], bool]
 ) -> ScorerCard:
-    return replace(
-        scorer, on_gpu=scorer.has_model and settings.scorer_device == "auto" and has_gpu()
-    )
+    return replace(scorer, on_gpu=scorer.has_model and uses_gpu(settings, has_gpu))
 
 
 def compete(scorer: ScorerCard, card: ModelCard, has_gpu: Callable[[], bool]) -> bool:

@@ -18,6 +18,7 @@ from docmt.pipelines.evaluation.panel import Panel
 from docmt.pipelines.mailbox import Mail, Mailbox
 from docmt.pipelines.replicas.base import Replica
 from docmt.pipelines.replicas.postedit import PosteditReplica
+from docmt.pipelines.replicas.step import Step
 from docmt.pipelines.replicas.translator import TranslatorReplica
 from docmt.schemas.settings import Settings
 
@@ -33,6 +34,8 @@ class Stages:
     """The translator's settings for the documents of some paths, in place of the flow's own."""
     edits_only: bool = False
     """The documents are only post-edited, and by the translator's engine only if there is one."""
+    step: Step | None = None
+    """In place of all the others."""
 
     def need_editors(self, settings: Settings) -> bool:
         card = self.translator

@@ -5,7 +5,8 @@ from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 from pathlib import Path
 
-from docmt.pipelines import cluster
+from docmt.actors.training import job as training
+from docmt.pipelines import cluster, ray_training
 from docmt.pipelines.backlog import Work
 from docmt.pipelines.evaluation.measuring import Job
 from docmt.pipelines.local_pool import LocalPool
@@ -35,6 +36,9 @@ class RayPool(ExitStack):
         from docmt.pipelines.dataflow import flowing
 
         return flowing(backlog, work, stages, settings, nodes)
+
+    def train(self, job: training.Job) -> None:
+        ray_training.run(job, self._nodes)
 
     def measure(self, jobs: Sequence[Job]) -> Iterator[dict[bytes, bytes]]:
         """Those without a model are done here sooner than an actor would start."""

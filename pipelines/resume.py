@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from docmt.actors.background import CondenserCard
 from docmt.actors.postedit.demands import kind_of
 from docmt.actors.relevance.card import ScorerCard
 from docmt.actors.translator.models.card import ModelCard
@@ -42,7 +43,10 @@ _NOT_RECORDED = re.compile(
 
 
 def deciding_settings(
-    settings: Settings, card: ModelCard | None = None, scorer: ScorerCard | None = None
+    settings: Settings,
+    card: ModelCard | None = None,
+    scorer: ScorerCard | None = None,
+    condenser: CondenserCard | None = None,
 ) -> dict[str, Any]:
     """What two attempts at a run must agree on."""
     values = settings.model_dump(mode="json", include=set(TranslationSettings.model_fields))
@@ -55,6 +59,8 @@ def deciding_settings(
         values |= {"model": card.name, "revision": card.revision, "engine": card.engine}
     if scorer:
         values |= {"scorer": scorer.name} | {name: it for name, it in scorer.pinned.items() if it}
+    if condenser:
+        values["condenser"] = str(condenser.model)
     return values
 
 
@@ -122,7 +128,8 @@ def _carry_over(earlier: Document, document: Document, settings: Settings) -> bo
     def seen(document: Document) -> list[Any]:
         references = settings.context_side == "reference"
         return [document.source_lang] + [
-            (s.source, s.protected, s.markup, references and s.reference) for s in document.segments
+            (s.source, s.note, s.section, s.protected, s.markup, references and s.reference)
+            for s in document.segments
         ]
 
     if seen(earlier) != seen(document):

@@ -8,6 +8,7 @@ from contextlib import closing
 from functools import partial
 from importlib.metadata import version
 
+from docmt.actors.background import CondenserCard
 from docmt.actors.relevance.card import ScorerCard
 from docmt.actors.translator.engines import choose_model, engine_class
 from docmt.actors.translator.models.card import ModelCard
@@ -15,13 +16,14 @@ from docmt.actors.translator.models.vocabulary import Vocabulary
 from docmt.actors.translator.planner import Planner
 from docmt.pipelines import layout, postediting, resume
 from docmt.pipelines.backlog import Backlog, Work
+from docmt.pipelines.condensing import Condensing, needed_condenser
 from docmt.pipelines.corpus import Corpus
 from docmt.pipelines.evaluation.evaluate import compare
 from docmt.pipelines.evaluation.measuring import Statistics
 from docmt.pipelines.evaluation.panel import Panel, choose_panel
 from docmt.pipelines.evaluation.reading import read_run
 from docmt.pipelines.following import follow
-from docmt.pipelines.placement import compete, on_best_device
+from docmt.pipelines.placement import compete, on_best_device, uses_gpu
 from docmt.pipelines.pool import Pool, Stages
 from docmt.pipelines.recorder import Recorder
 from docmt.pipelines.relevance import needed_scorer
@@ -98,8 +100,13 @@ class _Attempt:
         scorer = (
             needed_scorer(self._settings, backlog.lacking_context) if self._translates else None
         )
-        manifest = self._open(card, scorer, start_over)
+        condenser = needed_condenser(self._settings, backlog.noted) if self._translates else None
+        manifest = self._open(card, scorer, condenser, start_over)
         recorder = Recorder(run, journals=resume.recover(run, backlog, self._settings))
+        if condenser:
+            on_gpu = uses_gpu(self._settings, self._pool.has_gpu)
+            Condensing(condenser, on_gpu, backlog.path.parent).revise(backlog, self._pool)
+            self._lap("condensing")
         work = backlog.seal()
         for table in arrow.to_tables(map(layout.finish, backlog.complete()), characters=1_000_000):
             recorder.add_documents(table)
@@ -152,6 +159,8 @@ class _Attempt:
             log.info("Post-editing %s, with %s.", counts, model)
             return
         log.info("Translating %s: %s, strategy %s.", counts, model, planner.strategy)
+        if self._backlog.noted and not (planner.shows_background or self._settings.background):
+            log.info("The notes are left out: the model was not trained to read any.")
         if given := self._corpus.given_context:
             fate = "left out" if planner.strategy == "segment" else "used as it stands"
             log.info("The context that %s segments bring is %s.", f"{given:,}", fate)
@@ -179,10 +188,14 @@ class _Attempt:
         return None
 
     def _open(
-        self, card: ModelCard | None, scorer: ScorerCard | None, start_over: bool
+        self,
+        card: ModelCard | None,
+        scorer: ScorerCard | None,
+        condenser: CondenserCard | None,
+        start_over: bool,
     ) -> Manifest:
         run, earlier = self._run, self._run.read_manifest()
-        deciding = resume.deciding_settings(self._settings, card, scorer)
+        deciding = resume.deciding_settings(self._settings, card, scorer, condenser)
         # Settings matter only once a model has done some of the work, and is to do more.
         if earlier and any(map(earlier.settings.get, _AT_WORK)) and run.holds_work():
             deciding = deciding if self._backlog.pairs else earlier.settings

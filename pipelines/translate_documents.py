@@ -15,8 +15,10 @@ from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.strategies import retrieves
 from docmt.actors.translator.translator import Translator
 from docmt.pipelines import layout, postediting
+from docmt.pipelines.condensing import Condensing, needed_condenser, noted_languages
 from docmt.pipelines.event_loop import EventLoop
-from docmt.pipelines.placement import on_best_device
+from docmt.pipelines.local_pool import LocalPool
+from docmt.pipelines.placement import on_best_device, uses_gpu
 from docmt.pipelines.progress import Progress
 from docmt.pipelines.relevance import choose_scorer
 from docmt.pipelines.run import checked_planner
@@ -36,6 +38,7 @@ class Session:
         self._loop = EventLoop()
         self._translator: Translator | None = None
         self._retriever: Retriever | None = None
+        self._condensing: Condensing | None = None
         self._editor = LocalEditor(settings.aligner)
         self._reviser: Reviser | None = None
         self._usage = Usage()
@@ -50,6 +53,7 @@ class Session:
         to_do = partial(postediting.is_to_do, self._settings)
         if open_ := [document for document in documents if any(map(to_do, document.segments))]:
             self._loop.run(self._load(open_))
+            self._condense(open_)
             retriever, before = self._retriever, self.usage
             found_before = retriever.retrieved if retriever else 0
             total = sum(to_do(segment) for document in open_ for segment in document.segments)
@@ -100,6 +104,21 @@ class Session:
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
 
+    def _condense(self, documents: list[Document]) -> None:
+        card = needed_condenser(self._settings, noted_languages(documents))
+        if card and self._translator and not self._settings.edits_kept:
+            if not (self._condensing and self._condensing.card == card):
+                on_gpu = self._gpu_is_free(self._translator.planner.card)
+                self._condensing = Condensing(card, on_gpu, resident=True)
+            self._condensing.learn(documents, LocalPool())
+            for document in documents:
+                self._condensing.apply(document)
+
+    def _gpu_is_free(self, card: ModelCard) -> bool:
+        """An engine in this process keeps the GPU to itself."""
+        elsewhere = engine_class(card.engine).placement == "driver"
+        return elsewhere and uses_gpu(self._settings, has_local_gpu)
+
     def _choose_retriever(self, documents: list[Document], card: ModelCard) -> None:
         """The source languages decide its model, so a new language may bring another."""
         if not retrieves(self._settings) or self._settings.edits_kept:
@@ -107,8 +126,7 @@ class Session:
         lacking = {d.pair.source for d in documents if any(s.context is None for s in d.segments)}
         if not lacking <= self._languages:
             scorer = choose_scorer(self._settings, self._languages | lacking)
-            if engine_class(card.engine).placement == "driver":  # else the GPU is the engine's
-                scorer = on_best_device(scorer, self._settings, has_local_gpu)
+            scorer = on_best_device(scorer, self._settings, partial(self._gpu_is_free, card))
             if self._retriever:
                 self._retriever.close()
             self._retriever = Retriever(scorer, self._settings, ScoreCache())

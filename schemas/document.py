@@ -16,6 +16,8 @@ from pydantic import (
 from docmt.schemas.languages import LanguageTag, Pair
 
 Index = Annotated[int, Field(ge=0, lt=2**63)]
+CONDENSED_NOTE = "condensed_note"
+"""What the background pool adds to a segment. It is stored with the fields that pass through."""
 
 
 class Status(StrEnum):

@@ -86,3 +86,9 @@ class Pair(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.source} to {self.target}"
+
+    def slots(self) -> dict[str, str]:
+        """What a template may say of it."""
+        source, target = map(english_name, self)
+        code = self.target.replace("-", "_")
+        return {"source_lang": source, "target_lang": target, "target_code": code}

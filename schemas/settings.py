@@ -11,6 +11,7 @@ from pydantic import (
     ConfigDict,
     Field,
     FiniteFloat,
+    NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
@@ -27,7 +28,7 @@ class _Strict(BaseModel):
 
 
 def _with_slots(*required: str) -> AfterValidator:
-    allowed = {"source_lang", "target_lang", *required}
+    allowed = {"source_lang", "target_lang", "target_code", *required}
 
     def check(template: str) -> str:
         slots = (slot for _, *slot in Formatter().parse(template) if slot[0] is not None)
@@ -35,7 +36,8 @@ def _with_slots(*required: str) -> AfterValidator:
         if not set(required) <= used <= allowed:
             needs = "".join(f"needs {{{name}}}, " for name in required)
             raise ValueError(
-                f"{needs}may use {{source_lang}} and {{target_lang}}, and must double other braces"
+                f"{needs}may use {{source_lang}}, {{target_lang}} and {{target_code}}, and must "
+                "double other braces"
             )
         return template
 
@@ -66,6 +68,11 @@ class Template(_Strict):
     )
     pair: Annotated[str, _with_slots("text", "translation")] = (
         "{source_lang}: {text}\n{target_lang}: {translation}"
+    )
+    section: Annotated[str, _with_slots("text")] = "What follows is from the section: {text}"
+    note: Annotated[str, _with_slots("text")] = (
+        "Background to the next text. Use it to understand the text, and do not translate it:\n"
+        "{text}"
     )
     user: Annotated[str, _with_slots("text")] = "Translate into {target_lang}:\n{text}"
     reminder: Annotated[str, _with_slots()] = (
@@ -100,6 +107,7 @@ class InputSettings(_Strict):
     reference: str | None = Field(
         None, description="For line-aligned text: a file with each line's reference."
     )
+    notes: str | None = Field(None, description="A table of notes and section titles, CSV or TSV.")
 
 
 class RelevanceSettings(_Strict):
@@ -123,6 +131,16 @@ class RelevanceSettings(_Strict):
     )
 
 
+class BackgroundSettings(_Strict):
+    """What a model is shown of notes and section titles."""
+
+    background: Literal["none", "full", "keyphrases", "keyphrases-by-part", "summary"] | None = (
+        Field(None, description="The form of notes. Unless told, a chat model gets them whole.")
+    )
+    condenser: str | None = Field(None, description="The model for keyphrases or summaries.")
+    sections: bool = Field(True, description="Show section titles with the notes.")
+
+
 class PosteditSettings(_Strict):
     """What is mended once a document is translated."""
 
@@ -142,7 +160,7 @@ class PosteditSettings(_Strict):
         return bool(self.fix or self.glossary)
 
 
-class TranslationSettings(PosteditSettings, RelevanceSettings):
+class TranslationSettings(PosteditSettings, BackgroundSettings, RelevanceSettings):
     """What decides the translation. A run folder refuses a change to any of these."""
 
     source_lang: LanguageTag | None = Field(None, description="Source language.")
@@ -152,10 +170,12 @@ class TranslationSettings(PosteditSettings, RelevanceSettings):
     engine: str | None = Field(None, description="vllm, openai, ctranslate2, or module:Class.")
     strategy: str = Field(
         "auto",
-        description="auto, segment, single-turn, multi-turn, source-primed, retrieval, past, "
-        "random or independent.",
+        description="auto, segment, paragraph, single-turn, multi-turn, source-primed, retrieval, "
+        "past, random or independent.",
     )
-    window: int | None = Field(None, ge=16, description="Most source tokens in one window.")
+    window: int | None = Field(
+        None, ge=16, description="Most source tokens in one window or paragraph."
+    )
     context_length: int | None = Field(
         None, ge=256, description="Most tokens in a prompt and its reply."
     )
@@ -194,7 +214,7 @@ class ResourceSettings(_Strict):
     threads: PositiveInt | None = Field(None, description="CPU cores for each CTranslate2 copy.")
     editors: PositiveInt | None = Field(None, description="Post-editors on Ray, for --fix.")
     scorer_device: Literal["auto", "cpu"] = Field(
-        "auto", description="Where the scorer's models run; auto is on GPUs, if there are any."
+        "auto", description="Where scorers and condensers run; auto is on GPUs, if there are any."
     )
 
 
@@ -274,7 +294,7 @@ class Settings(MetricSettings, ResourceSettings, InputSettings, TranslationSetti
 
     @property
     def files(self) -> list[str]:
-        return [*self.side_files.values(), *self._read_from]
+        return [*self.side_files.values(), *filter(None, [self.notes]), *self._read_from]
 
     def read_from(self, files: Iterable[str]) -> Self:
         self._read_from = tuple(files)
@@ -302,3 +322,50 @@ class OutsideSettings(Settings):
     @property
     def edits_kept(self) -> bool:
         return True
+
+
+def _several(value: Any) -> Any:
+    return (value,) if isinstance(value, str) else value
+
+
+Paths = Annotated[tuple[str, ...], BeforeValidator(_several)]
+
+
+class PreparationSettings(Settings):
+    """Those of `docmt prepare`. The model is the one that is to be trained."""
+
+    dev: NonNegativeFloat = Field(0.05, description="Documents to validate on: a share or a count.")
+    test: NonNegativeFloat = Field(0.05, description="Documents to test on: a share or a count.")
+    exclude: Paths = Field((), description="A test set whose sentences must not be trained on.")
+    both_ways: bool = Field(False, description="Also make examples from target to source.")
+    monolingual: Paths = Field((), description="Documents in a target language, to back-translate.")
+    back_model: str | None = Field(None, description="The model that back-translates.")
+    back_config: str | None = Field(None, description="Settings in YAML, for back-translating.")
+    relabel: bool = Field(False, description="Identify languages, and mend or drop wrong labels.")
+    identifier: str = Field("cis-lmu/glotlid", description="A fastText model, for --relabel.")
+    languages: Annotated[tuple[LanguageTag, ...], BeforeValidator(_listed)] = Field(
+        (), description="Those that --relabel may give, besides the ones that the input names."
+    )
+
+    @property
+    def files(self) -> list[str]:
+        return [*super().files, *self.exclude, *self.monolingual]
+
+
+class TrainingSettings(_Strict):
+    model: str | None = Field(None, description="The base, if not the one prepared for.")
+    revision: str | None = Field(None, description="The hub model's branch, tag or commit.")
+    epochs: PositiveFloat = Field(3, description="Passes over the examples.")
+    steps: PositiveInt | None = Field(None, description="Updates to make, in place of epochs.")
+    batch_size: PositiveInt = Field(8, description="Examples in each worker's batch.")
+    learning_rate: PositiveFloat = Field(3e-4, description="At its highest.")
+    schedule: Literal["linear", "cosine", "inverse_sqrt", "constant_with_warmup"] = Field(
+        "linear", description="How the learning rate falls."
+    )
+    warmup: NonNegativeFloat = Field(0.06, description="Steps of rising rate: a share or a count.")
+    seed: int = Field(0, ge=0, lt=2**32, description="Seed of the order and of dropout.")
+    trainer_args: dict[str, Any] = Field(
+        default_factory=dict, description="A YAML mapping of transformers' training arguments."
+    )
+    workers: PositiveInt | None = Field(None, description="If not one a GPU, or one without any.")
+    checkpoint_steps: PositiveInt = Field(200, description="Steps between checkpoints.")

@@ -31,9 +31,9 @@ class Passage:
         return cls(segment.source.strip(), pair, tuple(filter(None, map(str.strip, literals))))
 
     @classmethod
-    def joining(cls, passages: Sequence[Self]) -> Self:
+    def joining(cls, passages: Sequence[Self], gap: str) -> Self:
         literals = tuple(literal for passage in passages for literal in passage.literals)
-        return cls("\n\n".join(passage.text for passage in passages), passages[0].pair, literals)
+        return cls(gap.join(passage.text for passage in passages), passages[0].pair, literals)
 
     def find_protected(self, text: str) -> list[regex.Match[str]]:
         """The protected parts of this passage's text, or of a reply to it."""

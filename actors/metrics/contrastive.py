@@ -12,10 +12,12 @@ from docmt.actors import hub
 from docmt.actors.hardware import batches, placed
 from docmt.actors.language.scripts import sentence_gap
 from docmt.actors.relevance.likelihood import LanguageModel, Tokens
+from docmt.actors.translator.context import Context, Exchange
 from docmt.actors.translator.models import families
 from docmt.actors.translator.models.chat_vocabulary import ChatVocabulary
 from docmt.actors.translator.models.sentence_vocabulary import SentenceVocabulary
 from docmt.actors.translator.planner import Planner
+from docmt.actors.translator.strategies import STRATEGIES
 from docmt.schemas.languages import Pair
 
 _BATCH = 2048  # tokens
@@ -52,7 +54,7 @@ def _in_conversation(
     assert isinstance(planner.vocabulary, ChatVocabulary)
     asked: dict[Tokens, dict[Tokens, list[Question]]] = defaultdict(lambda: defaultdict(list))
     for question in questions:
-        *earlier, (source, translation) = zip(*question, strict=True)
+        *earlier, (source, translation, _) = map(Exchange, *question)
         messages = planner.messages(source, pair, replace(planner.opening(pair), pairs=earlier))
         prompt = tuple(planner.vocabulary.encode_chat(messages))
         asked[prompt][model.tokenize([translation])[0]].append(question)
@@ -61,7 +63,10 @@ def _in_conversation(
 
 
 class _Concatenating:
-    """A sentence-level model reads the sentences joined, and is forced through the earlier ones."""
+    """A sentence-level model reads the sentences joined, and is forced through the earlier ones.
+
+    One that has learned to read earlier pairs gets them in its own form.
+    """
 
     def __init__(self, model: hub.Model, planner: Planner, pair: Pair, device: str) -> None:
         assert isinstance(planner.vocabulary, SentenceVocabulary)
@@ -73,7 +78,7 @@ class _Concatenating:
         self._model.to(device).eval().requires_grad_(False)
         template = planner.settings.template
         self._framing = families.frame(planner.card, planner.vocabulary, pair, template)
-        self._pair, self._device = pair, device
+        self._planner, self._pair, self._device = planner, pair, device
 
     def _ids(self, tags: Sequence[str] = (), **text: str) -> list[int]:
         encoded = self._tokenizer(**text, add_special_tokens=False, split_special_tokens=True)
@@ -82,8 +87,12 @@ class _Concatenating:
     def _encode(self, question: Question) -> tuple[list[int], list[int], int]:
         """The input, the output, and where the last translation begins in that."""
         framing, (theirs, ours) = self._framing, map(sentence_gap, self._pair)
-        source = self._ids(framing.source_tags, text=framing.prefix + theirs.join(question.sources))
-        forced = self._ids(framing.target_tags, text_target=ours.join(question.translations[:-1]))
+        text, before = theirs.join(question.sources), ours.join(question.translations[:-1])
+        if STRATEGIES[self._planner.strategy].shows_pairs:
+            *earlier, own = map(Exchange, *question)
+            text, before = self._planner.compose(own.source, Context(pairs=earlier))
+        source = self._ids(framing.source_tags, text=framing.prefix + text)
+        forced = self._ids(framing.target_tags, text_target=before)
         last = self._ids(text_target=question.translations[-1])
         return [*source, self._tokenizer.eos_token_id], forced + last, len(forced)
 

@@ -37,7 +37,7 @@ def units(document: Document, edits_kept: bool) -> Iterator[Unit]:
     for index, segment in enumerate(document.segments):
         if segment.translation and is_open(segment, edits_kept=True):
             covered = document.segments[index : index + (segment.covers or 1)]
-            source = Passage.joining([Passage.of(each, document.pair) for each in covered])
+            source = Passage.joining([Passage.of(each, document.pair) for each in covered], "\n\n")
             source = Passage(composed(source.text), source.pair, source.literals)
             yield Unit(index, source, composed(segment.translation), is_open(segment, edits_kept))
 

@@ -12,7 +12,7 @@ from docmt.actors.postedit.insertion import insertions
 from docmt.actors.postedit.lines import Line
 from docmt.actors.postedit.verification import words_changed
 from docmt.actors.translator.checks.candidate import Candidate
-from docmt.actors.translator.prompts import Revision
+from docmt.actors.translator.context import Revision
 from docmt.actors.translator.retranslation import Retranslator
 
 Round = Callable[[], Awaitable[list[Candidate]]]

@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sentence_transformers import SentenceTransformer
 
-from docmt.actors import hub
-from docmt.actors.hardware import placed
+from docmt.actors.language.embedding import load_encoder
 from docmt.actors.relevance.card import ScorerCard
 from docmt.actors.relevance.interface import Advance, Ranking, Scorer, Text, rank_by_product
 
@@ -20,14 +18,8 @@ class Cosine(Scorer):
     def __init__(self, card: ScorerCard) -> None:
         super().__init__(card)
         assert card.encoder
-        device, dtype = placed(card.on_gpu, card.dtype)
-        self._encoder = SentenceTransformer(
-            card.encoder.name,
-            revision=hub.hub_revision(*card.encoder),
-            device=device,
-            model_kwargs={"dtype": dtype},
-        ).to(dtype)
-        self._batch = _BATCH[device]
+        self._encoder = load_encoder(card.encoder, card.on_gpu, card.dtype)
+        self._batch = _BATCH[self._encoder.device.type]
 
     def rank(
         self, texts: Sequence[Text], depth: int, advance: Advance = lambda share: None

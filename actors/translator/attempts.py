@@ -1,6 +1,7 @@
 """Gets one passage translated: asks, checks, and a few times asks again, differently."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from docmt.actors.language import protection
 from docmt.actors.language.passage import Passage
@@ -9,6 +10,7 @@ from docmt.actors.translator import checks
 from docmt.actors.translator.admission import Admission
 from docmt.actors.translator.checks import Verdict
 from docmt.actors.translator.checks.candidate import Candidate
+from docmt.actors.translator.context import Context
 from docmt.actors.translator.engines.interface import (
     Declined,
     Engine,
@@ -16,8 +18,9 @@ from docmt.actors.translator.engines.interface import (
     Reply,
     Request,
 )
+from docmt.actors.translator.models.vocabulary import Vocabulary
 from docmt.actors.translator.planner import Planner
-from docmt.actors.translator.prompts import Context, rearm
+from docmt.actors.translator.prompts import rearm
 from docmt.schemas.usage import Usage
 
 
@@ -29,6 +32,7 @@ class Attempt:
     """Hide protected text behind markers of this style."""
     remind: bool = False
     with_context: bool = True
+    with_background: bool = True
     temperature: float = 0
     beam: int | None = None
     lossy: bool = False
@@ -42,17 +46,24 @@ class Attempt:
     def hides_unknown(self) -> bool:
         return bool(self.marker) and not self.lossy
 
+    def masked(self, passage: Passage, vocabulary: Vocabulary) -> protection.Masked:
+        if not self.marker:
+            return protection.Masked(passage.text, {})
+        unknown = vocabulary.unknown(passage.text) if self.hides_unknown else []
+        return protection.mask(passage.text, [*passage.protected, *unknown], self.marker)
 
+
+_ALONE: dict[str, Any] = {"with_context": False, "with_background": False}
 RAW = [Attempt()]
 CHAT = [
     Attempt(),
     Attempt(protection.MARKERS[0], remind=True, temperature=0.3, beam=1),
-    Attempt(protection.MARKERS[1], remind=True, with_context=False, temperature=0.7, beam=1),
+    Attempt(protection.MARKERS[1], remind=True, temperature=0.7, beam=1, **_ALONE),
 ]
 SENTENCE = [
     Attempt(protection.MARKERS[0]),
-    Attempt(protection.MARKERS[1], beam=4),
-    Attempt(protection.MARKERS[2], beam=2, lossy=True, without_full_stop=True),
+    Attempt(protection.MARKERS[1], beam=4, with_context=False),
+    Attempt(protection.MARKERS[2], beam=2, lossy=True, without_full_stop=True, **_ALONE),
 ]
 
 
@@ -95,7 +106,10 @@ class Asker:
             verdict = self.judge(candidate)
             if verdict.rejection is None:
                 if unwritable or (not attempt.hides_unknown and self._unknown(passage.text)):
-                    return replace(verdict, doubts=(*verdict.doubts, checks.UNWRITABLE))
+                    verdict = replace(verdict, doubts=(*verdict.doubts, checks.UNWRITABLE))
+                wanted = thread.context.background
+                if wanted and wanted.note and not candidate.background:
+                    verdict = replace(verdict, doubts=(*verdict.doubts, checks.WITHOUT_NOTE))
                 return verdict
             if verdict.rejection == checks.UNWRITABLE and not (self._chat or unwritable):
                 unwritable = True  # from here on the unknown token is forbidden
@@ -127,13 +141,16 @@ class Asker:
         known_tokens_only: bool = False,
     ) -> list[Candidate]:
         """The best replies, unchecked. Context that does not fit is shed; the passage never is."""
-        masked = protection.Masked(passage.text, {})
-        if attempt.marker:
-            unknown = self._unknown(passage.text) if attempt.hides_unknown else []
-            masked = protection.mask(passage.text, [*passage.protected, *unknown], attempt.marker)
+        masked = attempt.masked(passage, self._engine.vocabulary)
         shown = masked.text.removesuffix(".") if attempt.without_full_stop else masked.text
         context = thread.context if attempt.with_context else thread.context.bare()
+        context = context if attempt.with_background else replace(context, background=None)
         while True:
+            forced = (
+                ""
+                if self._chat or not context.pairs
+                else self._planner.compose(shown, context).forced
+            )
             request = Request(
                 self._planner.messages(shown, passage.pair, context, attempt.remind),
                 passage.pair,
@@ -142,7 +159,7 @@ class Asker:
                 attempt.temperature,
                 self._settings.seed,
                 known_tokens_only,
-                masked.hide(attempt.prefix),
+                forced or masked.hide(attempt.prefix),
                 attempt.best,
             )
             try:
@@ -153,15 +170,16 @@ class Asker:
                     raise
                 context = lighter
         self._count(reply, passage, thread if context is thread.context else None)
-        previous, candidates = context.pairs[-1] if context.pairs else None, []
+        previous, candidates = context.pairs[-1][:2] if context.pairs else None, []
+        seen = (context.background, self._engine.card.form is not None)
         for each in (reply, *reply.others):
-            text = rearm(each.text) if self._chat else each.text
+            text = rearm(each.text) if self._chat else each.text.removeprefix(forced).lstrip()
             if shown != masked.text and text[-1:].isalnum():
                 text += full_stop(passage.pair.target)
             restored = masked.restore(text)
             if restored is not None or self._chat:  # a chat model may have written the original
                 candidates.append(
-                    Candidate(passage, restored or text, each.cut_off, previous, each.score)
+                    Candidate(passage, restored or text, each.cut_off, previous, each.score, *seen)
                 )
         if not candidates:
             raise Declined(checks.PROTECTED_TEXT_CHANGED)

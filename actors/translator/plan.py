@@ -46,6 +46,12 @@ class Outline:
     longest: int
     """A segment of more tokens is translated in pieces, and never shown as context."""
     settings: TranslationSettings
+    background_tokens: Callable[[int], int]
+    """What a segment's note and section title add to its turn."""
+    sentences: Callable[[int], int]
+    """How many a segment has."""
+    runs_on: Callable[[int], bool]
+    """The next segment continues this one's paragraph, with the same background."""
 
     def showable(self, indices: Sequence[int]) -> list[int]:
         return [index for index in indices if self.tokens(index) <= self.longest]
@@ -53,7 +59,8 @@ class Outline:
     def cost(self, index: int, primed: bool = False) -> int:
         """The tokens that a segment and its translation take in a conversation."""
         tokens = min(self.tokens(index), self.longest)
-        return tokens * (1 + primed + REPLY_ALLOWANCE) + self.turn_tokens
+        wording = self.turn_tokens + self.background_tokens(index)
+        return tokens * (1 + primed + REPLY_ALLOWANCE) + wording
 
     def windows(
         self, primed: bool = False, most: float = math.inf, share: float = 1

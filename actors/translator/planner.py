@@ -1,27 +1,35 @@
 """Lays a strategy over a document, for one model. It needs the tokenizer, but no weights."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 from docmt.actors.language.glossary import Glossary
+from docmt.actors.language.pairing import ends_a_sentence
 from docmt.actors.language.passage import Passage
+from docmt.actors.language.scripts import sentence_gap
 from docmt.actors.language.splitting import Range, halve_until
+from docmt.actors.translator import paragraphs
 from docmt.actors.translator.admission import Need
+from docmt.actors.translator.background import background_of, shows_background
+from docmt.actors.translator.context import Background, Context, Exchange
 from docmt.actors.translator.engines.interface import Message
+from docmt.actors.translator.inputs import Composer, Input
 from docmt.actors.translator.models import families
 from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.models.sentence_vocabulary import SentenceVocabulary
 from docmt.actors.translator.models.vocabulary import Vocabulary
 from docmt.actors.translator.plan import Conversation, Outline
-from docmt.actors.translator.prompts import Context, Prompter
+from docmt.actors.translator.prompts import Prompter
 from docmt.actors.translator.strategies import STRATEGIES, follows_context, strategy_name
-from docmt.schemas.document import Document
+from docmt.schemas.document import Document, Segment
 from docmt.schemas.errors import InputError
 from docmt.schemas.languages import Pair, base
 from docmt.schemas.settings import Settings
 
 _LONGEST_SENTENCE = 160  # tokens; sentence-level models saw few longer ones, and drop their ends
 _LONGEST_SEGMENT = 1024
+_LONGEST_INPUT = 400  # tokens, with context or background, as Alsuhaibani et al. found best
+_PREFIX_TOKENS = 24
 _ROLE_TOKENS = 5  # what a chat template puts around a message
 
 
@@ -29,12 +37,25 @@ class Planner:
     def __init__(self, card: ModelCard, settings: Settings, vocabulary: Vocabulary) -> None:
         self.card, self.settings, self.vocabulary = card, settings, vocabulary
         self.strategy = strategy_name(settings, card)
+        self.by_paragraph = self.strategy == "paragraph"
+        self.shows_background = shows_background(settings, card)
         if card.chat:
             system_role = families.chat_family(card).system_role
             self._prompter = Prompter(settings, system_role, vocabulary.reserved)
             self._longest = min(settings.window or _LONGEST_SEGMENT, card.context_length // 8)
         else:
             self._longest = min(_LONGEST_SENTENCE, card.context_length // 3)
+            learned = card.form.settings if card.form else {}
+            self._composer = Composer(
+                vocabulary,
+                min(settings.context_length or _LONGEST_INPUT, card.context_length)
+                - _PREFIX_TOKENS,
+                self.shows_background,
+                learned.get("context_in") if STRATEGIES[self.strategy].shows_pairs else None,
+            )
+        if self.by_paragraph:
+            most = card.context_length // (8 if card.chat else 2)
+            self._longest = min(settings.window or paragraphs.MOST_TOKENS, most)
         self._turn_tokens = vocabulary.count(settings.template.user) + 2 * _ROLE_TOKENS
         self.opening = cache(self._opening)
         self.glossary = cache(partial(Glossary, settings.glossary if card.chat else ()))
@@ -47,7 +68,7 @@ class Planner:
         else:
             families.check_chat_pair(self.card, pair)
         examples = [
-            (example.source, example.translation)
+            Exchange(example.source, example.translation)
             for example in self.settings.examples
             if base(example.source_lang or pair.source) == base(pair.source)
             and base(example.target_lang or pair.target) == base(pair.target)
@@ -80,7 +101,24 @@ class Planner:
     ) -> list[Message]:
         if self.card.chat:
             return self._prompter.messages(text, pair, context, remind)
-        return [{"role": "user", "content": text}]
+        return [{"role": "user", "content": self.compose(text, context).text}]
+
+    def compose(self, text: str, context: Context) -> Input:
+        """For a sentence-level model."""
+        return self._composer.compose(text, context)
+
+    def background(self, segments: Sequence[Segment], pair: Pair) -> Background | None:
+        if not (self.shows_background and any(s.note or s.section for s in segments)):
+            return None
+        most = min(_LONGEST_SEGMENT, self.card.context_length // (8 if self.card.chat else 1))
+        return background_of(segments, pair.source, self.settings, self.vocabulary.count, most)
+
+    def _background_tokens(self, segment: Segment, pair: Pair) -> int:
+        if not (self.card.chat and (background := self.background([segment], pair))):
+            return 0
+        wording = self.settings.template.note, self.settings.template.section
+        shown = (own + text for own, text in zip(wording, background, strict=True) if text)
+        return sum(map(self.vocabulary.count, shown))
 
     def strategy_for(self, document: Document) -> str:
         follows = self.strategy == "auto" and follows_context(document, self.settings)
@@ -102,10 +140,23 @@ class Planner:
             turn_tokens=self._turn_tokens,
             longest=self._longest,
             settings=self.settings,
+            background_tokens=lambda index: self._background_tokens(document.segments[index], pair),
+            sentences=lambda index: len(passages[index].sentences()),
+            runs_on=lambda index: self._runs_on(*document.segments[index : index + 2]),
         )
         return STRATEGIES[self.strategy_for(document)].plan(outline)
 
-    def need(self, conversation: Conversation, passages: list[Passage]) -> Need:
+    def _runs_on(self, segment: Segment, following: Segment) -> bool:
+        """Segments without paragraph numbers count as one paragraph, unless each is one."""
+        if segment.paragraph is None and self.settings.unit == "paragraph":
+            return False
+        facts = ("paragraph", "section", *(["note"] if self.shows_background else []))
+        alike = all(getattr(segment, name) == getattr(following, name) for name in facts)
+        return alike and ends_a_sentence(segment.source.strip())
+
+    def need(
+        self, conversation: Conversation, passages: list[Passage], segments: Sequence[Segment]
+    ) -> Need:
         """The cache space of a conversation at its end. The opening is shared, so it is free."""
         if not self.card.chat:
             return Need()
@@ -115,6 +166,8 @@ class Planner:
         )
         wording = self._turn_tokens * (len(conversation.turns) + len(conversation.context))
         wording += self._glossary_tokens([passages[i] for i in conversation.segments])
+        pair = passages[0].pair
+        wording += sum(self._background_tokens(segments[i], pair) for i in conversation.segments)
         return Need(wording + own * (1 + conversation.primed) + shown, own + shown)
 
     def _glossary_tokens(self, passages: list[Passage]) -> int:
@@ -125,9 +178,10 @@ class Planner:
         return self.vocabulary.count("\n".join([self.settings.template.glossary, *lines]))
 
     def pieces(self, passage: Passage) -> list[Range]:
-        """Single sentences for a sentence-level model; for a chat model, as many as fit."""
+        """As many sentences as fit; but single ones for a sentence-level model, or to regroup."""
         text, count = passage.text, self.vocabulary.count
-        if self.card.chat and count(text) <= self._longest:
+        joins = self.card.chat and not self.by_paragraph
+        if joins and count(text) <= self._longest:
             return [(0, len(text))]
         parts: list[Range] = []
         filled = 0
@@ -137,12 +191,43 @@ class Planner:
             for part in halve_until(text, (start, end), self._fits, whole):
                 tokens = count(text[slice(*part)])
                 filled += tokens
-                if self.card.chat and parts and filled <= self._longest:
+                if joins and parts and filled <= self._longest:
                     parts[-1] = (parts[-1][0], part[1])
                 else:
                     parts.append(part)
                     filled = tokens
         return parts
+
+    def groups(self, passage: Passage, parts: Sequence[Range]) -> list[list[Range]]:
+        """A segment's pieces, as they are asked for together."""
+        if not self.by_paragraph:
+            return [[part] for part in parts]
+        runs: list[list[Range]] = []
+        reach = -1
+        for start, end in parts:
+            worded = passage.part(start, end).has_words
+            if reach < 0 or not worded or "\n" in passage.text[reach:start]:
+                runs.append([])
+            runs[-1].append((start, end))
+            reach = end if worded and ends_a_sentence(passage.text[start:end]) else -1
+
+        def tokens(part: Range) -> int:
+            return self.vocabulary.count(passage.text[slice(*part)])
+
+        return [group for run in runs for group in paragraphs.grouped(run, tokens, self._longest)]
+
+    def requests(self, passages: Sequence[Passage]) -> list[Passage]:
+        """The texts that a turn for these segments asks for, if all goes well."""
+        if len(passages) > 1:
+            return [self.joined(passages)]
+        [passage] = passages
+        groups = self.groups(passage, self.pieces(passage))
+        return [self.joined([passage.part(*part) for part in group]) for group in groups]
+
+    def joined(self, passages: Sequence[Passage]) -> Passage:
+        """The text of a request for several."""
+        gap = sentence_gap(passages[0].pair.source) if self.by_paragraph else "\n\n"
+        return Passage.joining(passages, gap)
 
     def _fits(self, text: str) -> bool:
         # No token is that long, and not counting keeps the halving of a huge sentence linear.

@@ -1,54 +1,20 @@
 """Chat prompts. What changes least comes first, so that a conversation only ever grows."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import regex
 
-from docmt.actors.language.glossary import Term
 from docmt.actors.language.protection import CONTROL_TOKEN
+from docmt.actors.translator.context import Background, Context
 from docmt.actors.translator.engines.interface import Message
-from docmt.schemas.languages import Pair, english_name
+from docmt.schemas.languages import Pair
 from docmt.schemas.settings import TranslationSettings
 
 # A word joiner after its first character keeps any tokenizer from reading a control token.
 _JOINER = "\u2060"
 _DISARMED = re.compile(rf"(?<=[<\[]){_JOINER}")
-
-
-class Revision(NamedTuple):
-    """A translation of the text that is asked for, and what is to change in it."""
-
-    translation: str
-    points: Sequence[str]
-
-
-@dataclass(frozen=True, slots=True)
-class Context:
-    """What a turn shows before the text to translate. Pairs are a source and its translation."""
-
-    examples: Sequence[tuple[str, str]] = ()
-    document: str = ""
-    pairs: Sequence[tuple[str, str]] = ()
-    glossary: Sequence[Term] = ()
-    revision: Revision | None = None
-
-    def bare(self) -> "Context":
-        """Without what it shows of the document."""
-        return replace(self, document="", pairs=())
-
-    def lighter(self) -> "Context | None":
-        """About half as much, for a prompt that did not fit; None if there is nothing left."""
-        if len(self.pairs) > 1:
-            return replace(self, pairs=self.pairs[len(self.pairs) // 2 :])
-        if self.document:
-            return replace(self, document="")
-        if self.pairs or self.examples:
-            return self.bare() if self.pairs else replace(self, examples=())
-        return replace(self, glossary=()) if self.glossary else None
 
 
 class Prompter:
@@ -63,11 +29,8 @@ class Prompter:
     def _fill_template(
         self, template: str, pair: Pair, text: str = "", translation: str = ""
     ) -> str:
-        source, target = map(english_name, pair)
         text, translation = (self._control.sub(_disarm, part) for part in (text, translation))
-        return template.format(
-            source_lang=source, target_lang=target, text=text, translation=translation
-        )
+        return template.format(**pair.slots(), text=text, translation=translation)
 
     def messages(
         self, text: str, pair: Pair, context: Context, remind: bool = False
@@ -83,14 +46,21 @@ class Prompter:
         document = context.document and self._fill(template.document, pair, context.document)
         shown = [*context.examples, *context.pairs]
         if place == "turns":
-            asks = [[self._fill(template.user, pair, source)] for source, _ in shown] + [[]]
+            *asides, aside = self._asides(
+                [*(s.background for s in shown), context.background], pair
+            )
+            asks = [
+                [*own, self._fill(template.user, pair, each.source)]
+                for each, own in zip(shown, asides, strict=True)
+            ]
+            asks.append(aside)
             asks[len(context.examples)].insert(0, document)
-            answers = [self._fill("{text}", pair, translation) for _, translation in shown]
+            answers = [self._fill("{text}", pair, each.translation) for each in shown]
         else:
-            blocks = [self._fill(template.pair, pair, *both) for both in shown]
+            blocks = [self._fill(template.pair, pair, s.source, s.translation) for s in shown]
             blocks.insert(len(context.examples), document)
             system += blocks
-            asks, answers = [[]], []
+            asks, answers = list(self._asides([context.background], pair)), []
         if revision := context.revision:
             points = "\n".join(f"- {point}" for point in revision.points)
             asks[-1] += [self._fill(template.revision, pair, points, revision.translation)]
@@ -107,6 +77,15 @@ class Prompter:
             if answer is not None:
                 messages.append({"role": "assistant", "content": answer})
         return messages
+
+    def _asides(self, backgrounds: Sequence[Background | None], pair: Pair) -> Iterator[list[str]]:
+        """The wording of each turn's background. A section is named only where it begins."""
+        template, section = self._settings.template, ""
+        for background in backgrounds:
+            note, title = background or ("", "")
+            own = [self._fill(template.section, pair, title)] if title and title != section else []
+            yield [*own, self._fill(template.note, pair, note)] if note else own
+            section = title
 
 
 def _paragraphs(parts: list[str]) -> str:

@@ -8,9 +8,9 @@ from docmt.actors.language.passage import Passage
 from docmt.actors.translator.admission import Admission, Need
 from docmt.actors.translator.attempts import Asker, Attempt, Thread
 from docmt.actors.translator.checks.candidate import Candidate
+from docmt.actors.translator.context import Context, Exchange, Revision
 from docmt.actors.translator.engines.interface import Declined
 from docmt.actors.translator.planner import Planner
-from docmt.actors.translator.prompts import Context, Revision
 from docmt.actors.translator.turns import Turns
 
 _BEST = 6  # hypotheses of an n-best list
@@ -36,7 +36,7 @@ class Retranslator:
         context = replace(
             self._planner.opening(passage.pair),
             glossary=self._planner.glossary(passage.pair).terms_in([passage.text]),
-            pairs=earlier,
+            pairs=[Exchange(*pair) for pair in earlier],
             revision=revision,
         )
         return await self._ask(passage, Attempt(temperature=temperature, beam=1), context)

@@ -50,7 +50,7 @@ class Scheduler:
         for index in () if script.shows_references else conversation.context:
             if not (script.segments[index].done or script.segments[index].status):
                 await self._awaited.setdefault(index, asyncio.Event()).wait()
-        need = self._planner.need(conversation, script.passages)
+        need = self._planner.need(conversation, script.passages, script.segments)
         turns, context = deque(conversation.turns), None
         while turns:
             async with self._admission.room_for(need, self._rank):
@@ -75,6 +75,7 @@ class Scheduler:
         script = self._script
         for stretch in list(script.missing(turn)):
             passages = [script.passages[index] for index in stretch]
+            thread.context = script.at(thread.context, stretch)
             outcomes = await self._turns.translate(passages, thread, self._aligned)
             covered = 0
             for index, outcome in zip(stretch, outcomes, strict=True):

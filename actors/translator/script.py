@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import groupby
 
 from docmt.actors.language.passage import Passage
+from docmt.actors.translator.context import Background, Context, Exchange
 from docmt.actors.translator.plan import Conversation
 from docmt.actors.translator.planner import Planner
-from docmt.actors.translator.prompts import Context
 from docmt.schemas.document import Document, Outcome, Status
 
 
@@ -16,6 +16,7 @@ class Script:
         self.segments = document.segments
         self.passages = [Passage.of(segment, document.pair) for segment in document.segments]
         self.conversations = planner.plan(document, self.passages)
+        self._planner = planner
         self._keeps_context = planner.strategy_for(document) == "retrieval"
         self._opening = planner.opening(document.pair)
         self._glossary = planner.glossary(document.pair)
@@ -45,17 +46,27 @@ class Script:
         pairs = self.pairs(conversation.context)
         return replace(self._opening, document=document, pairs=pairs, glossary=terms)
 
-    def after(self, context: Context, turn: Sequence[int]) -> Context:
-        return replace(context, pairs=[*context.pairs, *self.pairs(turn)])
+    def at(self, context: Context, turn: Sequence[int]) -> Context:
+        """With the turn's own background."""
+        background = self._background(turn)
+        return (
+            context if background == context.background else replace(context, background=background)
+        )
 
-    def pairs(self, indices: Iterable[int]) -> list[tuple[str, str]]:
+    def _background(self, turn: Sequence[int]) -> Background | None:
+        return self._planner.background([self.segments[i] for i in turn], self.passages[0].pair)
+
+    def after(self, context: Context, turn: Sequence[int]) -> Context:
+        return replace(context, pairs=[*context.pairs, *self.pairs(turn, self._background(turn))])
+
+    def pairs(self, indices: Iterable[int], background: Background | None = None) -> list[Exchange]:
         """A segment that failed, or that shares its translation with others, is left out."""
         pairs = []
         for index in indices:
             segment = self.segments[index]
             shown = segment.reference if self.shows_references else segment.translation
             if shown and shown.strip() and (self.shows_references or not segment.covers):
-                pairs.append((self.passages[index].text, shown.strip()))
+                pairs.append(Exchange(self.passages[index].text, shown.strip(), background))
         return pairs
 
     def missing(self, turn: Sequence[int]) -> Iterator[list[int]]:

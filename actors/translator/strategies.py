@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from random import Random
 
+from docmt.actors.background import condenses
 from docmt.actors.relevance import SCORERS, uses
 from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.models.families import chat_family
+from docmt.actors.translator.paragraphs import grouped
 from docmt.actors.translator.plan import Conversation, Outline
 from docmt.schemas.document import Document
 from docmt.schemas.errors import InputError
-from docmt.schemas.settings import RelevanceSettings, TranslationSettings
+from docmt.schemas.settings import RelevanceSettings, Settings, TranslationSettings
 
 _AUTO_WINDOW = 2048  # source tokens: longer windows hold more of the KV cache for less and less
 
@@ -18,6 +21,17 @@ _AUTO_WINDOW = 2048  # source tokens: longer windows hold more of the KV cache f
 def segment(outline: Outline) -> Iterator[Conversation]:
     for index in outline.segments:
         yield Conversation([[index]])
+
+
+def paragraph(outline: Outline) -> Iterator[Conversation]:
+    """Pashchenko et al., section 3.1."""
+    run: list[int] = []
+    for index, following in zip_longest(outline.segments, outline.segments[1:]):
+        run.append(index)
+        if following != index + 1 or not outline.runs_on(index):
+            for group in grouped(run, outline.tokens, outline.longest, outline.sentences):
+                yield Conversation([group])
+            run = []
 
 
 def single_turn(outline: Outline) -> Iterator[Conversation]:
@@ -84,6 +98,8 @@ def _last(k: int, indices: list[int]) -> list[int]:
 class Strategy:
     plan: Callable[[Outline], Iterator[Conversation]]
     needs_chat: bool = True
+    shows_pairs: bool = False
+    """It shows a few earlier pairs and no more, which a sentence-level model can learn to read."""
     picks_sentences: bool = False
     """Raw text is cut into sentences for it, not into paragraphs."""
     k_examples: bool = False
@@ -95,12 +111,15 @@ class Strategy:
 STRATEGIES = {
     "auto": Strategy(auto),
     "segment": Strategy(segment, needs_chat=False, ignores=("k", "context_side")),
+    "paragraph": Strategy(
+        paragraph, needs_chat=False, picks_sentences=True, ignores=("k", "context_side")
+    ),
     "single-turn": Strategy(single_turn, ignores=("k", "context_side")),
     "multi-turn": Strategy(multi_turn, ignores=("k",)),
     "source-primed": Strategy(source_primed, ignores=("k",)),
-    "retrieval": Strategy(retrieval, picks_sentences=True),
-    "past": Strategy(past, picks_sentences=True),
-    "random": Strategy(random, picks_sentences=True),
+    "retrieval": Strategy(retrieval, shows_pairs=True, picks_sentences=True),
+    "past": Strategy(past, shows_pairs=True, picks_sentences=True),
+    "random": Strategy(random, shows_pairs=True, picks_sentences=True),
     "independent": Strategy(segment, k_examples=True, ignores=("context_side",)),  # Indep-K
 }
 
@@ -108,21 +127,22 @@ STRATEGIES = {
 def strategy(settings: TranslationSettings) -> Strategy:
     if settings.strategy not in STRATEGIES:
         raise InputError(f"no strategy {settings.strategy!r}; choose {', '.join(STRATEGIES)}")
-    return STRATEGIES[_asked_for(settings)]
+    return STRATEGIES[asked_for(settings)]
 
 
-def _asked_for(settings: TranslationSettings) -> str:
+def asked_for(settings: TranslationSettings) -> str:
     return "retrieval" if settings.strategy == "auto" and settings.scorer else settings.strategy
 
 
 def retrieves(settings: TranslationSettings) -> bool:
     """Segments that come without a `context` are to be given one."""
-    return _asked_for(settings) == "retrieval"
+    return asked_for(settings) == "retrieval"
 
 
 def unused_settings(settings: TranslationSettings) -> set[str]:
     """Those that cannot change the translation, given the strategy, scorer and fixes."""
     modes = {"consistency", "agreement"}.difference(settings.fix)
+    modes |= set() if condenses(settings) else {"condenser"}
     by_scorers = {name for scorer in SCORERS.values() for name in scorer.uses}
     if retrieves(settings):
         return modes | by_scorers - uses(settings)
@@ -135,20 +155,26 @@ def follows_context(document: Document, settings: TranslationSettings) -> bool:
     return whole or retrieves(settings)
 
 
-def strategy_name(settings: TranslationSettings, card: ModelCard) -> str:
+def strategy_name(settings: Settings, card: ModelCard) -> str:
     """The strategy that will run. Raises `InputError` if the model cannot follow the settings."""
-    name = _asked_for(settings)
+    name = asked_for(settings)
     if name == "auto" and not (card.chat and chat_family(card).multi_turn):
         name = "segment"
     chosen_by = f"--strategy {name}" if name == settings.strategy else "--scorer"
+    learned = card.form.settings if card.form else {}
+    reads_pairs = STRATEGIES.get(learned.get("strategy", ""), STRATEGIES["segment"]).shows_pairs
+    reads_notes = learned.get("background", "none") != "none"
+    own = STRATEGIES[name]
     asked = {
-        chosen_by: STRATEGIES[name].needs_chat,
+        chosen_by: own.needs_chat and not (own.shows_pairs and reads_pairs),
         "--examples": settings.examples,
         "--instructions": settings.instructions,
+        "--background": settings.background not in (None, "none") and not reads_notes,
+        "--notes": settings.notes and not (settings.background or reads_notes),
     }
     if not card.chat and (unusable := [option for option, given in asked.items() if given]):
         raise InputError(
-            f"{card.name} translates one sentence at a time, and anything more in its input harms "
-            f"it; leave out {' and '.join(unusable)}, or choose a chat model"
+            f"{card.name} was not trained to read that, and it would harm the translation; leave "
+            f"out {' and '.join(unusable)}, choose a chat model, or see docmt train"
         )
     return name

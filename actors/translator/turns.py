@@ -1,16 +1,17 @@
 """Translates the segments of one turn, cutting what is too long and dividing what was joined."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
-from docmt.actors.language import protection
+from docmt.actors.language import pairing, protection
 from docmt.actors.language.passage import Passage
 from docmt.actors.language.splitting import Range, halve_until, trim
 from docmt.actors.translator import checks
 from docmt.actors.translator.attempts import Asker, Attempt, Thread
 from docmt.actors.translator.checks import Verdict
 from docmt.actors.translator.checks.candidate import Candidate, lines
+from docmt.actors.translator.context import Exchange
 from docmt.actors.translator.engines.interface import Declined
 from docmt.actors.translator.planner import Planner
 from docmt.schemas.document import Outcome, Status
@@ -29,12 +30,9 @@ class Turns:
         """An outcome for each segment. Unless `aligned`, the first may cover them all."""
         if len(passages) == 1:
             return [_outcome(await self._segment(passages[0], thread))]
-        whole = Passage.joining(passages)
-        reply: Candidate | None
-        try:
-            [reply] = await self._asker.ask(whole, thread, Attempt(), self._asker.max_tokens(whole))
-        except Declined:
-            reply = None
+        if self._planner.by_paragraph:
+            return list(map(_outcome, await self._running(passages, thread, self._segment)))
+        reply = await self._ask_once(passages, thread, Attempt())
         if reply and (verdicts := self._divide(reply, passages)):
             return [
                 _outcome(await self._segment(passage, thread) if verdict.rejection else verdict)
@@ -51,6 +49,46 @@ class Turns:
             *await self.translate(passages[half:], thread, aligned),
         ]
 
+    async def _ask_once(
+        self, passages: Sequence[Passage], thread: Thread, attempt: Attempt
+    ) -> Candidate | None:
+        whole = self._planner.joined(passages)
+        try:
+            [reply] = await self._asker.ask(whole, thread, attempt, self._asker.max_tokens(whole))
+        except Declined:
+            return None
+        return reply
+
+    async def _running(
+        self,
+        passages: Sequence[Passage],
+        thread: Thread,
+        alone: Callable[[Passage, Thread], Awaitable[Verdict]],
+    ) -> list[Verdict]:
+        """As running text. A group whose reply has lost a sentence is done again in halves."""
+        if len(passages) == 1:
+            return [await alone(passages[0], thread)]
+        reply = await self._ask_once(passages, thread, self._asker.attempts[0])
+        if reply and (verdicts := self._share_out(reply, passages)):
+
+            async def settled(passage: Passage, verdict: Verdict) -> Verdict:
+                return await alone(passage, thread) if verdict.rejection else verdict
+
+            return await asyncio.gather(*map(settled, passages, verdicts))
+        self._asker.usage.retries += 2
+        halves = passages[: len(passages) // 2], passages[len(passages) // 2 :]
+        first, second = await asyncio.gather(*(self._running(h, thread, alone) for h in halves))
+        return first + second
+
+    def _share_out(self, reply: Candidate, passages: Sequence[Passage]) -> list[Verdict] | None:
+        checking = self._planner.settings.checks
+        text = checks.repair(reply.text, reply.source) if checking else reply.text
+        if reply.cut_off or not (parts := pairing.divide(text, passages)):
+            return None
+        own = (replace(reply, source=p, text=t) for p, t in zip(passages, parts, strict=True))
+        verdicts = list(map(self._asker.judge, own))
+        return None if any(checks.FEWER_SENTENCES in v.doubts for v in verdicts) else verdicts
+
     def _divide(self, reply: Candidate, passages: Sequence[Passage]) -> list[Verdict] | None:
         """Each segment's lines of the reply, if it is certain that they are that segment's."""
         checking = self._planner.settings.checks
@@ -60,7 +98,8 @@ class Turns:
         remaining, verdicts, shifted = iter(written), [], 0
         for passage in passages:
             own = [line for _, line in zip(lines(passage.text), remaining, strict=False)]
-            candidate = Candidate(passage, ("\n\n" if "\n\n" in passage.text else "\n").join(own))
+            text = ("\n\n" if "\n\n" in passage.text else "\n").join(own)
+            candidate = Candidate(passage, text, background=reply.background)
             verdicts.append(self._asker.judge(candidate))
             shifted += checking and _looks_shifted(candidate)
         return None if shifted > 1 else verdicts  # a merged or split line upsets its neighbours too
@@ -71,10 +110,16 @@ class Turns:
         parts = self._planner.pieces(passage)
         if len(parts) == 1:
             return await self._piece(passage, thread)
-        if self._planner.card.chat:
+        if self._planner.card.chat and not self._planner.by_paragraph:
             verdicts = await self._in_order(passage, parts, thread)
         else:
-            verdicts = await asyncio.gather(*(self._piece(passage.part(*p), thread) for p in parts))
+            groups = (
+                [passage.part(*p) for p in own] for own in self._planner.groups(passage, parts)
+            )
+            done = await asyncio.gather(
+                *(self._running(own, thread, self._piece) for own in groups)
+            )
+            verdicts = [verdict for own in done for verdict in own]
         failures = [(p, v.rejection) for p, v in zip(parts, verdicts, strict=True) if v.rejection]
         untranslated = sum(end - start for (start, end), _ in failures)
         if untranslated > _MOST_LEFT_UNTRANSLATED * len(passage.text):
@@ -95,7 +140,7 @@ class Turns:
             if attempts and verdict.rejection:
                 break
             if piece.has_words and not verdict.rejection:
-                context = replace(context, pairs=[(piece.text, verdict.text)])
+                context = replace(context, pairs=[Exchange(piece.text, verdict.text)])
         return verdicts
 
     async def _piece(

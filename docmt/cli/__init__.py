@@ -11,10 +11,12 @@ from docmt.cli import printing
 from docmt.cli.options import (
     EvaluationCommand,
     PosteditCommand,
+    PreparationCommand,
     PromptCommand,
     ScoringCommand,
     SettingsCommand,
     TermsCommand,
+    TrainingCommand,
 )
 from docmt.pipelines.garbage import collect_garbage_rarely
 
@@ -226,6 +228,37 @@ def sweep(grid: str, folder: str, as_json: bool, **options: Any) -> None:
     from docmt import api
 
     printing.sweep(api.sweep(grid, folder, **options), as_json)
+
+
+@docmt.command(cls=PreparationCommand)
+@_inputs
+@click.option("-o", "--output", "folder", required=True, metavar="DATA", help="The data's folder.")
+@_json
+def prepare(inputs: tuple[str, ...], folder: str, as_json: bool, **options: Any) -> None:
+    """Make training examples from documents with references, on Ray.
+
+    --model is the one to be trained. --strategy (segment, paragraph, retrieval, past or random)
+    and --background choose the form of input that it will learn.
+    """
+    from docmt import api
+
+    printing.prepared(api.prepare(inputs, folder, **options), folder, as_json)
+
+
+@docmt.command(cls=TrainingCommand)
+@click.argument("data")
+@click.option(
+    "-o", "--output", "folder", required=True, metavar="MODEL", help="The model's folder."
+)
+@_json
+def train(data: str, folder: str, as_json: bool, **options: Any) -> None:
+    """Fine-tune T5, mT5, MADLAD-400 or Marian on prepared data, on Ray.
+
+    The same command again goes on from the last checkpoint. Translate with --model MODEL.
+    """
+    from docmt import api
+
+    printing.trained(api.train(data, folder, **options), folder, as_json)
 
 
 @docmt.command()

@@ -9,10 +9,10 @@ _SPELLINGS = {"source_lang": "--from", "target_lang": "--to", "k": "-k"}
 _METAVARS = {
     **dict.fromkeys(["source_lang", "target_lang"], "LANG"),
     **dict.fromkeys(["examples", "template", "source", "documents", "reference", "idf"], "FILE"),
-    "glossary": "FILE",
-    **dict.fromkeys(["metrics", "by", "fix"], "LIST"),
+    **dict.fromkeys(["glossary", "notes", "exclude", "monolingual", "back_config"], "FILE"),
+    **dict.fromkeys(["metrics", "by", "fix", "languages"], "LIST"),
     "endpoint": "URL",
-    "engine_args": "YAML",
+    **dict.fromkeys(["engine_args", "trainer_args"], "YAML"),
 }
 
 
@@ -65,11 +65,30 @@ class PosteditCommand(SettingsCommand):
     model = "OutsideSettings"
 
     def takes(self, setting: str) -> bool:
-        from docmt.schemas.settings import RelevanceSettings
+        from docmt.schemas.settings import BackgroundSettings, RelevanceSettings
 
         planning = ("strategy", "window", "context_side", "unit", "reflow", "aligned", "checks")
-        others = ("retranslate", "scorer_device", "beam")
+        others = ("retranslate", "scorer_device", "beam", "notes", *BackgroundSettings.model_fields)
         return setting not in (*RelevanceSettings.model_fields, *planning, *others)
+
+
+class PreparationCommand(SettingsCommand):
+    """A command that takes its own settings, and those that shape a model's inputs."""
+
+    model = "PreparationSettings"
+
+    def takes(self, setting: str) -> bool:
+        from docmt.schemas import settings
+
+        whole = (settings.InputSettings, settings.RelevanceSettings, settings.BackgroundSettings)
+        model = ("source_lang", "target_lang", "model", "revision", "template", "context_length")
+        form = ("strategy", "window", "context_in", "seed", "scorer_device")
+        shared = {*model, *form, *(name for group in whole for name in group.model_fields)}
+        return setting in shared - {"idf"} or setting not in settings.Settings.model_fields
+
+
+class TrainingCommand(SettingsCommand):
+    model = "TrainingSettings"
 
 
 class TermsCommand(SettingsCommand):
@@ -95,7 +114,10 @@ def _all(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -
     return values or None
 
 
-_REPEATS = {"reference": _once, "glossary": _once, "metrics": _all, "by": _all, "fix": _all}
+_REPEATS = {
+    **dict.fromkeys(["reference", "glossary", "notes"], _once),
+    **dict.fromkeys(["metrics", "by", "fix", "exclude", "monolingual", "languages"], _all),
+}
 
 
 def _option(name: str, field: Any) -> click.Option:
@@ -106,7 +128,7 @@ def _option(name: str, field: Any) -> click.Option:
     choices = [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]
     numeric = "int" in str(field.annotation) or "float" in str(field.annotation)
     metavar = _METAVARS.get(name) or "|".join(choices) or ("N" if numeric else "TEXT")
-    default = f" [default: {field.default}]" if isinstance(field.default, str | int) else ""
+    default = f" [default: {field.default}]" if isinstance(field.default, str | int | float) else ""
     repeats = _REPEATS.get(name)
     return click.Option(
         [flag, name],

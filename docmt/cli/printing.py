@@ -1,8 +1,9 @@
 """What the commands print when they end."""
 
 import json
+import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from docmt.pipelines.retrieve import Retrieved
     from docmt.pipelines.sweep.sweep import Swept
     from docmt.schemas.run import Summary
+    from docmt.schemas.training import Prepared, Trained
 
 
 def summary(result: "Summary", as_json: bool, with_speed: bool = True) -> None:
@@ -62,6 +64,8 @@ def forecast(plan: "Forecast", as_json: bool) -> None:
         click.echo("Tokens are estimated from the length of the text.")
     if plan.context_estimated:
         click.echo("BM25 has picked the context, since the scorer needs weights.")
+    if plan.condenser:
+        click.echo("The notes are whole here, since the condenser needs weights.")
     for message in plan.first_prompt:
         click.echo(f"\n--- first prompt: {message['role']} ---\n{message['content']}")
 
@@ -78,6 +82,36 @@ def retrieved(result: "Retrieved", as_json: bool) -> None:
     if as_json:
         click.echo(result.model_dump_json())
     sys.exit(3 if result.unreadable_rows else 0)
+
+
+def prepared(result: "Prepared", folder: str, as_json: bool) -> None:
+    """Prints the counts and exits, with 3 if rows were left out."""
+    counted: dict[str, Mapping[Any, int]] = {
+        "Documents": result.documents,
+        "Examples": {**result.examples, "of them back-translated": result.synthetic},
+        "Documents relabelled": result.relabelled,
+        "Segments left out": result.left_out,
+        "Left out": {"unreadable rows": result.unreadable_rows},
+    }
+    for name, counts in counted.items():
+        if shown := ", ".join(f"{kind} {count:,}" for kind, count in counts.items() if count):
+            click.echo(f"{name}: {shown}.", err=True)
+    click.echo(f"Next: docmt train {shlex.quote(folder)} -o MODEL", err=True)
+    if as_json:
+        click.echo(result.model_dump_json())
+    sys.exit(3 if result.unreadable_rows else 0)
+
+
+def trained(result: "Trained", folder: str, as_json: bool) -> None:
+    losses = {"Loss": result.loss, "On the dev set": result.dev_loss}
+    shown = "".join(f" {name}: {loss:.3f}." for name, loss in losses.items() if loss is not None)
+    click.echo(
+        f"Steps: {result.steps:,}, in {result.epochs:.3g} epochs.{shown}\n"
+        f"Next: docmt translate INPUT --model {shlex.quote(folder)}",
+        err=True,
+    )
+    if as_json:
+        click.echo(result.model_dump_json())
 
 
 def terms(entries: list["DraftEntry"], as_json: bool) -> None:

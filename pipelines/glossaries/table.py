@@ -1,13 +1,10 @@
 """A glossary as CSV or TSV: a term and its translation, or a column for each language."""
 
-import codecs
-import csv
-import io
-import unicodedata
 from collections.abc import Iterator, Sequence
 
 import regex
 
+from docmt.pipelines import spreadsheet
 from docmt.pipelines.glossaries.headings import KEEP, STATUS, language, roles_of
 from docmt.schemas.glossary import REJECTED, SOURCE, TARGET
 
@@ -20,7 +17,7 @@ _NO = {"", "no", "n", "0", "-", "false", "non", "faux", "nein", "falsch", "falso
 
 
 def read(data: bytes) -> Iterator[tuple[str, Terms]]:
-    rows = _rows(_decoded(data))
+    rows = spreadsheet.rows(data)
     if rows and all(map(_names_its_languages, (cells for _, cells in rows))):
         for number, (term, translation, source, target) in rows:
             yield f"line {number}", {source: [term], target: [translation]}
@@ -60,45 +57,3 @@ def _terms(cells: Sequence[str], roles: Sequence[str | None]) -> Terms:
     if [*terms] == [TARGET]:
         raise ValueError("has a translation, but no term")
     return terms
-
-
-def _decoded(data: bytes) -> str:
-    """A spreadsheet's "Unicode text" is UTF-16, and says so."""
-    marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if marked else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise ValueError(f'byte {error.start} is not UTF-8; save it as "CSV UTF-8"') from None
-    if "\0" in text:
-        raise ValueError('it has NUL bytes; save it as "CSV UTF-8"')
-    return unicodedata.normalize("NFC", text).replace("\ufeff", "")
-
-
-def _rows(text: str) -> list[tuple[int, list[str]]]:
-    """Those that hold something, with their line numbers. The first decides the separator."""
-    stated = regex.match(r"(?i)\s*sep=(.)(?=[\r\n])", text)
-    text = text[stated.end() :] if stated else text
-    bare = regex.sub(r'"[^"]*"', "", text[:100_000])
-    lines = [line for line in bare.splitlines() if line.strip()]
-    separator = stated[1] if stated else max("\t;,", key=lambda s: sum(s in line for line in lines))
-    # People type quotation marks bare between tabs; spreadsheets enclose whole cells in them.
-    typed = separator == "\t" and regex.search(r'(?m)(^|\t)"[^"\t\n]*"[^"\t\r\n]', text)
-    reader = csv.reader(
-        io.StringIO(text, newline=""),
-        delimiter=separator,
-        quoting=csv.QUOTE_NONE if typed else csv.QUOTE_MINIMAL,
-        skipinitialspace=True,
-        strict=True,
-    )
-    try:
-        rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-    except csv.Error as error:
-        raise ValueError(f"line {reader.line_num}: {error}; check its quotation marks") from None
-    return [(number, cells) for number, cells in rows if any(cells)]
-
-
-def write(headings: Sequence[str], rows: Sequence[Sequence[object]], separator: str) -> bytes:
-    """With the mark by which spreadsheets know UTF-8."""
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows([headings, *rows])
-    return text.getvalue().encode("utf-8-sig")

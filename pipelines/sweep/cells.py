@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any, TypeVar
 
+from docmt.actors.background import CondenserCard
 from docmt.actors.metrics.sample import Sample
 from docmt.actors.relevance.card import ScorerCard
 from docmt.actors.translator.engines import choose_model
 from docmt.actors.translator.models.card import ModelCard
+from docmt.pipelines.condensing import needed_condenser, noted_languages
 from docmt.pipelines.corpus import Corpus
 from docmt.pipelines.relevance import needed_scorer
 from docmt.pipelines.resume import deciding_settings
@@ -40,7 +42,10 @@ class Task:
     """A hash of the documents as they are to be translated."""
     pairs: list[Pair]
     referenced: set[Pair]
+    noted: set[str]
+    """The source languages of the documents with notes."""
     card: ModelCard | None = None
+    condenser: CondenserCard | None = None
     scorer: ScorerCard | None = None
     key: str = ""
     deciding: dict[str, Any] = field(default_factory=dict)
@@ -74,7 +79,9 @@ def settle(cells: Sequence[Cell], has_gpu: Callable[[], bool]) -> list[Task]:
         pairs = sorted({sample.pair for sample in samples})
         referenced = {sample.pair for sample in samples if sample.has_references}
         data = digest([document.model_dump_json() for document in documents])
-        tasks.append(Task(cell, texts_digest(samples), data, pairs, referenced))
+        tasks.append(
+            Task(cell, texts_digest(samples), data, pairs, referenced, noted_languages(documents))
+        )
         open_ = (d for d in documents if any(s.context is None for s in d.segments))
         lacking.append(sorted({document.pair.source for document in open_}))
     answers: dict[str, Any] = {}
@@ -107,7 +114,11 @@ def _pin(
     task.scorer = once(
         [values(settings, _FOR_SCORER), languages], lambda: needed_scorer(settings, languages)
     )
-    task.deciding = deciding_settings(settings, task.card, task.scorer)
+    task.condenser = once(
+        [values(settings, {"background", "condenser"}), sorted(task.noted)],
+        lambda: needed_condenser(settings, task.noted),
+    )
+    task.deciding = deciding_settings(settings, task.card, task.scorer, task.condenser)
     server = values(settings, {"endpoint"}) if task.cell.varies_endpoint else None
     task.key = digest([task.deciding, server, task.cell.test_set, task.data, version("docmt")])
 

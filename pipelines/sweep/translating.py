@@ -4,14 +4,14 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import astuple
 
 from docmt.pipelines import layout, postediting
 from docmt.pipelines.backlog import temporary_backlog
+from docmt.pipelines.condensing import Condensing
 from docmt.pipelines.corpus import Entry
 from docmt.pipelines.following import receive_all
 from docmt.pipelines.local_pool import LocalPool
-from docmt.pipelines.placement import on_best_device
+from docmt.pipelines.placement import on_best_device, uses_gpu
 from docmt.pipelines.pool import Pool, Stages
 from docmt.pipelines.progress import Progress
 from docmt.pipelines.retrieve import retrieve_into
@@ -47,15 +47,19 @@ def translate_cells(tasks: Sequence[Task], pool: Pool, save: Save) -> None:
     for sharing in _grouped((task for task in tasks if task.scorer), _retrieval):
         with _failing(sharing):
             contexts |= _retrieve(sharing, pool)
+    notes: dict[Task, Condensing] = {}
+    for sharing in _grouped((t for t in tasks if t.condenser), lambda task: repr(task.condenser)):
+        with _failing(sharing):
+            notes |= dict.fromkeys(sharing, _condense(sharing, pool))
     for sharing in _grouped(tasks, _engine):
         with _failing(sharing):
-            _translate(sharing, contexts, pool, save)
+            _translate(sharing, contexts, notes, pool, save)
 
 
 def _engine(task: Task) -> object:
     settings = task.cell.settings
     return [
-        task.card and astuple(task.card),
+        repr(task.card),
         values(settings, _FOR_ENGINE),
         settings.template.prefix,
     ]
@@ -102,8 +106,19 @@ def _retrieve(tasks: list[Task], pool: Pool) -> dict[Task, Contexts]:
     return {task: found[task.data] for task in tasks}
 
 
+def _condense(tasks: list[Task], pool: Pool) -> Condensing:
+    assert tasks[0].condenser
+    condensing = Condensing(tasks[0].condenser, uses_gpu(tasks[0].cell.settings, pool.has_gpu))
+    condensing.learn((each for task in tasks for each in read_documents(task.cell)), pool)
+    return condensing
+
+
 def _translate(
-    unfinished: list[Task], contexts: dict[Task, Contexts], pool: Pool, save: Save
+    unfinished: list[Task],
+    contexts: dict[Task, Contexts],
+    notes: dict[Task, Condensing],
+    pool: Pool,
+    save: Save,
 ) -> None:
     """A cell leaves `unfinished` when it is saved."""
     tasks = {task.key: task for task in unfinished}
@@ -131,6 +146,8 @@ def _translate(
             for document, own in zip(documents, contexts.get(task, ()), strict=False):
                 for segment, context in zip(document.segments, own, strict=True):
                     segment.context = context
+            if task in notes:
+                documents = list(map(notes[task].apply, documents))
             backlog.fill(Entry(document, key, "jsonl") for document in documents)
             sizes[key] = len(documents)
         work = backlog.seal()

@@ -8,8 +8,8 @@ from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokeni
 
 import docmt
 from docmt.actors.metrics.contrastive import Question, log_probabilities
+from docmt.actors.translator.context import Context, Exchange
 from docmt.actors.translator.engines import choose_model
-from docmt.actors.translator.prompts import Context
 from docmt.pipelines.configuration import load_settings
 from docmt.pipelines.run import checked_planner
 from docmt.schemas.languages import Pair
@@ -64,7 +64,7 @@ def test_batched_log_probabilities_equal_a_plain_forward_pass(name):
         model = AutoModelForSeq2SeqLM.from_pretrained(name)
         logits = model(**inputs, labels=torch.tensor([earlier + last])).logits[0, len(earlier) :]
     else:
-        context = Context(pairs=[(SOURCES[0], question.translations[0])])
+        context = Context(pairs=[Exchange(SOURCES[0], question.translations[0])])
         prompt = planner.vocabulary.encode_chat(planner.messages(SOURCES[1], PAIR, context))
         model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
         logits = model(torch.tensor([prompt + last])).logits[0, len(prompt) - 1 :]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from docmt.actors.language.passage import Passage
-from docmt.actors.translator.checks import chatter, completeness, fidelity, language
+from docmt.actors.translator.checks import chatter, completeness, fidelity, language, leaks
 from docmt.actors.translator.checks.candidate import Candidate
 
 Check = Callable[[Candidate], bool]
@@ -19,12 +19,16 @@ REPAIRS: list[Callable[[str, Passage], str]] = [
 ]
 
 CUT_OFF = "cut off"
+FEWER_SENTENCES = "fewer sentences"
 PROTECTED_TEXT_CHANGED = "protected text changed"
+WITHOUT_NOTE = "translated without its note"
 UNWRITABLE = "character outside the vocabulary"
 
 REJECTIONS: dict[str, Check] = {
     CUT_OFF: completeness.cut_off,
     "empty": completeness.empty,
+    "background leaked": leaks.background,
+    "marks of the input": leaks.marks,
     "too long": completeness.too_long,
     "too short": completeness.too_short,
     "loop": completeness.loops,
@@ -43,7 +47,7 @@ REJECTIONS: dict[str, Check] = {
 
 DOUBTS: dict[str, Check] = {
     "rather short": completeness.rather_short,
-    "fewer sentences": completeness.fewer_sentences,
+    FEWER_SENTENCES: completeness.fewer_sentences,
     "question lost": chatter.question_lost,
     "number missing": fidelity.number_missing,
     "same as the source": language.maybe_untranslated,

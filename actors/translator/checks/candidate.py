@@ -6,6 +6,7 @@ from functools import cached_property
 from docmt.actors.language.passage import Passage
 from docmt.actors.language.protection import without
 from docmt.actors.language.scripts import expected_length, length
+from docmt.actors.translator.context import Background
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,10 @@ class Candidate:
     """The last source and translation that the model was shown."""
     score: float = 0
     """Its log-probability, if it is one of an n-best list."""
+    background: Background | None = None
+    """What the model was shown beside the source."""
+    marked: bool = False
+    """The model has learned to read marks such as EXP."""
 
     @cached_property
     def prose(self) -> str:

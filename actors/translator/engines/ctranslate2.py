@@ -16,14 +16,13 @@ from docmt.actors.translator.engines.interface import Engine, Overflow, Reply, R
 from docmt.actors.translator.models import families, lookup
 from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.models.chat_vocabulary import ChatVocabulary
-from docmt.actors.translator.models.sentence_vocabulary import SentenceVocabulary
+from docmt.actors.translator.models.sentence_vocabulary import END, SentenceVocabulary
 from docmt.schemas.errors import EngineError
 from docmt.schemas.languages import Pair
 from docmt.schemas.settings import Settings
 
 log = logging.getLogger(__name__)
 
-_END = "</s>"
 _BATCH_TOKENS = {"cpu": 2560, "cuda": 16384}
 
 
@@ -91,13 +90,10 @@ class CTranslate2Engine(Engine):
             framing = self._framing(request.pair)
             search = search._replace(best=request.best, target_tags=framing.target_tags)
             forced = self.vocabulary.encode_target(request.prefix)
-            prefix, text = map(
-                self.vocabulary.encode, (framing.prefix, request.messages[0]["content"])
-            )
-            tokens = [*framing.source_tags, *prefix, *text, _END]
+            tokens = framing.tokens(request.messages[0]["content"], self.vocabulary)
             if len(tokens) > self.card.context_length:
                 raise Overflow
-            room = min(request.max_tokens, self.card.context_length)
+            room = min(request.max_tokens, self.card.context_length) + len(forced)
         job = Job(tuple(tokens), room, search, forced)
         reply = await self._batcher.submit(job, remember=not self.card.chat)
         # The prefix is given back as it came, since it may have characters that the model lacks.
@@ -123,7 +119,7 @@ class CTranslate2Engine(Engine):
 
     def _reply(self, job: Job, written: list[str], score: float) -> Reply:
         assert isinstance(self.vocabulary, SentenceVocabulary)
-        ended = written[-1:] == [_END]
+        ended = written[-1:] == [END]
         text = self.vocabulary.decode(written[:-1] if ended else written)
         gap = " " if job.prefix and text and written[0].startswith("▁") else ""
         return Reply(gap + text, not ended, len(job.tokens), len(written), score=score)

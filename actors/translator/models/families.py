@@ -2,17 +2,23 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from docmt.actors import hub
 from docmt.actors.translator.models.card import ModelCard
-from docmt.actors.translator.models.sentence_vocabulary import SentenceVocabulary
+from docmt.actors.translator.models.sentence_vocabulary import END, SentenceVocabulary
 from docmt.schemas.errors import InputError
-from docmt.schemas.languages import Pair, base, closest, english_name, script
+from docmt.schemas.languages import Pair, base, closest, script
 from docmt.schemas.settings import Template
 
 DEFAULT_CHAT_MODEL = "utter-project/EuroLLM-9B-Instruct-2512"
 DEFAULT_MULTILINGUAL_MODEL = "google/madlad400-3b-mt"
+TRAINABLE = ("t5", "mt5", "marian")
+
+_T5_PREFIX = "translate {source_lang} to {target_lang}: "
+_MADLAD_TAG = r"<2([a-z]{2,3}(?:_\w+)?)>"
+_MARIAN_TAG = r">>(\w+)<<"
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,14 @@ class Framing:
     target_tags: tuple[str, ...] = ()
     """Forced at the start of the output, and dropped from it."""
 
+    @property
+    def before(self) -> str:
+        """As it is written before an input."""
+        return " ".join([*self.source_tags, self.prefix])
+
+    def tokens(self, text: str, vocabulary: SentenceVocabulary) -> list[str]:
+        return [*self.source_tags, *vocabulary.encode(self.prefix), *vocabulary.encode(text), END]
+
 
 def _lacks(card: ModelCard, pair: Pair, hint: str = "") -> InputError:
     hint = hint and f" ({hint})"
@@ -74,7 +88,7 @@ def _tag(card: ModelCard, pair: Pair, language: str, tags: dict[str, str]) -> tu
 
 def _t5(card: ModelCard, vocabulary: SentenceVocabulary, pair: Pair) -> Framing:
     """MADLAD-400 has a tag for each target. T5 lists its tasks; a fine-tuned mT5 lists none."""
-    if tags := _tags(vocabulary, r"<2([a-z]{2,3}(?:_\w+)?)>"):
+    if tags := _tags(vocabulary, _MADLAD_TAG):
         return Framing(prefix=_tag(card, pair, pair.target, tags)[0] + " ")
     tasks = hub.read_json(card.name, card.revision, "config.json").get("task_specific_params") or {}
     prefixes = {
@@ -83,7 +97,7 @@ def _t5(card: ModelCard, vocabulary: SentenceVocabulary, pair: Pair) -> Framing:
         if name.startswith("translation_")
     }
     if not prefixes:
-        return Framing(f"translate {english_name(pair.source)} to {english_name(pair.target)}: ")
+        return Framing(_T5_PREFIX.format(**pair.slots()))
     if (prefix := prefixes.get(str(Pair(*map(base, pair))))) is None:
         raise _lacks(card, pair, f"it has {', '.join(prefixes)}")
     return Framing(prefix)
@@ -95,7 +109,7 @@ def _marian(card: ModelCard, vocabulary: SentenceVocabulary, pair: Pair) -> Fram
     source, target = (config.get(side) or "" for side in ("source_lang", "target_lang"))
     if len(source) == 2 and source != base(pair.source):
         raise _lacks(card, pair, f"its source is {source}")
-    if tags := _tags(vocabulary, r">>(\w+)<<"):
+    if tags := _tags(vocabulary, _MARIAN_TAG):
         return Framing(source_tags=_tag(card, pair, pair.target, tags))
     if target and not closest(pair.target, [target]):
         raise _lacks(card, pair, f"its target is {target}, in {script(target)}")
@@ -123,6 +137,27 @@ def frame(
         known = "T5, mT5, MADLAD-400, OPUS-MT and NLLB"
         raise InputError(f"{card.name} is a {card.architecture} model; docmt runs {known}")
     if template.prefix is not None:
-        source, target = map(english_name, pair)
-        return Framing(template.prefix.format(source_lang=source, target_lang=target))
-    return SENTENCE_FAMILIES[card.architecture](card, vocabulary, pair)
+        return Framing(template.prefix.format(**pair.slots()))
+    if card.form is None:
+        return SENTENCE_FAMILIES[card.architecture](card, vocabulary, pair)
+    if direction := card.form.direction(pair):
+        return Framing(direction.prefix, direction.source_tags)
+    learned = ", ".join(str(each.pair) for each in card.form.directions)
+    raise _lacks(card, pair, f"it was trained on {learned}")
+
+
+def frame_to_learn(
+    card: ModelCard, vocabulary: SentenceVocabulary, pair: Pair, template: Template
+) -> Framing:
+    """The model's own, or a new one in its style.
+
+    A new target's tag is plain text, and no new token (Pashchenko et al., section 3.3).
+    """
+    for known in (card, replace(card, form=None)):
+        with suppress(InputError):
+            return frame(known, vocabulary, pair, template)
+    if card.architecture == "marian":
+        prefix = ">>{target_code}<< "
+    else:
+        prefix = "<2{target_code}> " if _tags(vocabulary, _MADLAD_TAG) else _T5_PREFIX
+    return Framing(prefix.format(**pair.slots()))

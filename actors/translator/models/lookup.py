@@ -1,9 +1,15 @@
 """Looks a translation model up, and names smaller ones if it cannot be had."""
 
 from collections.abc import Collection
+from dataclasses import replace
+from functools import cache
+from typing import Any
 
 from docmt.actors import hub
 from docmt.actors.translator.models.card import ModelCard
+from docmt.actors.translator.models.families import TRAINABLE
+from docmt.schemas.errors import InputError, explain
+from docmt.schemas.form import ENTRY, Form
 from docmt.schemas.languages import Pair, base
 from docmt.schemas.settings import Settings
 
@@ -20,8 +26,42 @@ def describe(settings: Settings, name: str, pairs: Collection[Pair]) -> ModelCar
     longest = config.get("max_position_embeddings") or config.get("n_positions")
     if config.get("is_encoder_decoder"):
         facts = {"revision": model.revision, "architecture": config["model_type"]}
-        return ModelCard.of(settings, model.name, longest or 512, **facts)
+        return ModelCard.of(settings, model.name, longest or 512, form=_form(name, config), **facts)
     return ModelCard.of(settings, model.name, longest, revision=model.revision)
+
+
+def describe_trainable(
+    name: str, revision: str | None, context_length: int | None = None
+) -> ModelCard:
+    card = describe(Settings(revision=revision, context_length=context_length), name, ())
+    if card.architecture not in TRAINABLE:
+        raise InputError(f"docmt trains T5, mT5, MADLAD-400 and Marian models, and {name} is none")
+    return replace(card, engine="ctranslate2")
+
+
+def learned_settings(name: str, revision: str | None) -> dict[str, Any]:
+    """Those that docmt trained the model with. If it cannot be had, `describe` will say so."""
+    config = _config(name, revision) if hub.is_folder(name) else _hub_config(name, revision)
+    return form.settings if (form := _form(name, config)) else {}
+
+
+def _config(name: str, revision: str | None) -> dict[str, Any]:
+    try:
+        return hub.pin(name, revision)[1]
+    except InputError:
+        return {}
+
+
+_hub_config = cache(_config)  # a sweep asks for every cell, and a hub that is down answers slowly
+
+
+def _form(name: str, config: dict[str, Any]) -> Form | None:
+    try:
+        return Form.model_validate(config[ENTRY]) if ENTRY in config else None
+    except ValueError as error:
+        raise InputError(
+            f"{name} records an input form that this docmt cannot read ({explain(error)})"
+        ) from None
 
 
 def _smaller(name: str, pairs: Collection[Pair]) -> str:

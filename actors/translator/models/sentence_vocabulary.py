@@ -13,7 +13,7 @@ from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.models.vocabulary import Vocabulary
 from docmt.schemas.errors import InputError
 
-UNKNOWN = "<unk>"
+UNKNOWN, END = "<unk>", "</s>"
 _CONTROL = {"<s>", "</s>", "<pad>"}
 _WORD_OR_SIGN = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+|\X")
 _PLAIN_FORMS = dict(zip("‘’‚‛“”„‟«»‐‑‒–—―−", '\'\'\'\'""""""-------', strict=True))
@@ -34,7 +34,8 @@ class SentenceVocabulary(Vocabulary):
 
     def __init__(self, card: ModelCard) -> None:
         self._card = card
-        self._knows = lru_cache(maxsize=65536)(self._writes_back)
+        self._knows = lru_cache(maxsize=65536)(self._reads)
+        self._has_token = lru_cache(maxsize=65536)(self._is_spelled)
         self.encode = lru_cache(maxsize=32768)(self._encode)
         self._fast = self._pieces = None
         marian = card.architecture == "marian"
@@ -54,6 +55,7 @@ class SentenceVocabulary(Vocabulary):
                 raise InputError(f"{card.name} has neither tokenizer.json nor {names[0]}")
             self._pieces = SentencePieceProcessor(model_file=str(path))
         self._plain = {ord(c): plain for c, plain in _PLAIN_FORMS.items() if not self._knows(c)}
+        self._plain_in_target = {c: p for c, p in self._plain.items() if not self._writes(chr(c))}
 
     @cached_property
     def tokens(self) -> set[str]:
@@ -77,10 +79,13 @@ class SentenceVocabulary(Vocabulary):
 
     def encode_target(self, text: str) -> tuple[str, ...]:
         """Marian cuts its two languages with a model for each."""
-        if not text or self._card.architecture != "marian":
-            return tuple(self.encode(text)) if text else ()
+        text = unicodedata.normalize("NFC", text).translate(self._plain_in_target)
+        split = self._split_target if self._card.architecture == "marian" else self._split
+        return tuple(split(text)) if text else ()
+
+    def _split_target(self, text: str) -> list[str]:
         pieces = self._target_pieces.encode(text, out_type=str)
-        return tuple(piece if piece in self.tokens else UNKNOWN for piece in pieces)
+        return [piece if piece in self.tokens else UNKNOWN for piece in pieces]
 
     @cached_property
     def _target_pieces(self) -> Any:
@@ -98,7 +103,21 @@ class SentenceVocabulary(Vocabulary):
     def count(self, text: str) -> int:
         return len(self.encode(text))
 
-    def _writes_back(self, char: str) -> bool:
+    def lacks(self, char: str) -> str:
+        """What must be added to the vocabulary before a text with this character can be written."""
+        forms = unicodedata.normalize("NFKC", char)  # SentencePiece's usual normalisation
+        sides = [self._split]
+        if self._card.architecture == "marian":
+            sides.append(self._split_target)
+        return "".join(c for c in forms if any(UNKNOWN in split(c) for split in sides))
+
+    def _reads(self, char: str) -> bool:
+        form = self._card.form
+        if form and char in form.added + form.reads:
+            return char in form.reads
+        return self._writes(char)
+
+    def _writes(self, char: str) -> bool:
         """Normalising counts as a loss where it changes the meaning, as from x² to x2."""
         pieces = self._split(char)
         if UNKNOWN in pieces:
@@ -113,6 +132,18 @@ class SentenceVocabulary(Vocabulary):
         return [
             unit.span() for unit in _WORD_OR_SIGN.finditer(text) if not self._knows_all(unit[0])
         ]
+
+    def spelled(self, text: str) -> str:
+        def has_tokens(part: str) -> bool:
+            return all(map(self._has_token, set(unicodedata.normalize("NFC", part))))
+
+        if has_tokens(text):
+            return text
+        return _WORD_OR_SIGN.sub(lambda unit: unit[0] if has_tokens(unit[0]) else " ", text)
+
+    def _is_spelled(self, char: str) -> bool:
+        added = self._card.form.added if self._card.form else ""
+        return ord(char) in self._plain or all(each in added for each in self.lacks(char))
 
     def _knows_all(self, text: str) -> bool:
         chars = set(unicodedata.normalize("NFC", text))

@@ -17,3 +17,7 @@ class Vocabulary:
     def unknown(self, text: str) -> list[Range]:
         """The parts of a text that the model could not write back."""
         return []
+
+    def spelled(self, text: str) -> str:
+        """Without the words that have no tokens."""
+        return text

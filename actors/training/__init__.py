@@ -1,0 +1,1 @@
+"""From documents to examples, and from examples to a model."""

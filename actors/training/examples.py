@@ -1,0 +1,86 @@
+"""Turns a document with references into examples. Each is a request that translating would make."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from docmt.actors.language import pairing
+from docmt.actors.language.passage import Passage
+from docmt.actors.language.scripts import sentence_gap
+from docmt.actors.translator.attempts import SENTENCE
+from docmt.actors.translator.context import Context
+from docmt.actors.translator.models.card import ModelCard
+from docmt.actors.translator.models.families import frame
+from docmt.actors.translator.models.sentence_vocabulary import SentenceVocabulary
+from docmt.actors.translator.planner import Planner
+from docmt.actors.translator.script import Script
+from docmt.schemas.document import Document, Outcome, Status
+from docmt.schemas.settings import Settings
+from docmt.schemas.training import Example
+
+NO_WORDS, TOO_LONG = "no words", "too long for the model"
+
+
+class ExampleMaker:
+    def __init__(self, card: ModelCard, settings: Settings) -> None:
+        """The card has the form that is to be learned."""
+        self._vocabulary = SentenceVocabulary(card)
+        shown = settings.model_copy(update={"context_side": "reference"})
+        self._planner = Planner(card, shown, self._vocabulary)
+
+    def make(self, document: Document) -> tuple[list[Example], Counter[str]]:
+        """Also counts the segments with a reference that are left out, by reason."""
+        script = Script(document, self._planner)
+        for index, segment in enumerate(document.segments):
+            if not segment.reference:  # as one that is done, it divides its paragraph
+                script.settle(index, Outcome(translation="", status=Status.KEPT))
+        examples: list[Example] = []
+        left_out = Counter({NO_WORDS: len(script.copy_wordless())})
+        for conversation in script.conversations:
+            opening = script.opening(conversation)
+            for stretch in (s for turn in conversation.turns for s in script.missing(turn)):
+                context = script.at(opening, stretch)
+                passages = [script.passages[index] for index in stretch]
+                references = [(document.segments[i].reference or "").strip() for i in stretch]
+                made = [
+                    self._example(source, target, context, document)
+                    for source, target in self._requests(passages, references)
+                ]
+                examples += filter(None, made)
+                left_out[TOO_LONG] += 0 if all(made) else len(stretch)
+        return examples, +left_out
+
+    def _requests(
+        self, passages: list[Passage], references: Sequence[str]
+    ) -> Iterator[tuple[Passage, str]]:
+        """A segment that is cut to be translated is cut here too, if its reference can follow."""
+        requests = self._planner.requests(passages)
+        if len(requests) > 1:
+            if parts := pairing.divide(references[0], requests):
+                yield from (each for each in zip(requests, parts, strict=True) if each[0].has_words)
+                return
+            requests = passages
+        yield requests[0], sentence_gap(passages[0].pair.target).join(references)
+
+    def _example(
+        self, source: Passage, target: str, context: Context, document: Document
+    ) -> Example | None:
+        planner, vocabulary = self._planner, self._vocabulary
+        masked = SENTENCE[0].masked(source, vocabulary)
+        text, hidden = masked.text, masked.hide(target)
+        if masked.restore(hidden) != target:  # the reference does not copy all that is hidden
+            text, hidden = source.text, target
+        text, forced = planner.compose(text, context)
+        framing = frame(planner.card, vocabulary, source.pair, planner.settings.template)
+        read = len(framing.tokens(text, vocabulary))
+        written = len(vocabulary.encode_target(forced)) + len(vocabulary.encode_target(hidden))
+        if max(read, written + 1) > planner.card.context_length:
+            return None
+        return Example(
+            input=framing.before + text,
+            forced=forced,
+            target=hidden,
+            source_lang=source.pair.source,
+            target_lang=source.pair.target,
+            document=None if document.id is None else str(document.id),
+            tokens=read + written,
+        )

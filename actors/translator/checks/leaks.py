@@ -1,0 +1,46 @@
+"""Checks that a reply holds nothing of the background, or of the marks that set context apart."""
+
+import regex
+
+from docmt.actors.language.scripts import UNSPACED
+from docmt.actors.language.splitting import sentences
+from docmt.actors.translator.checks.candidate import Candidate, lines
+from docmt.actors.translator.inputs import MARKS
+
+_MARK = regex.compile(rf"\b(?:{'|'.join(MARKS)})\b")
+_WORD = regex.compile(rf"[{UNSPACED}]|\w+")
+_ASIDE = regex.compile(r"[(（\[:：]|\s[-–—]\s")
+_RUN = 4  # words in a row that are no coincidence
+
+
+def _runs(text: str, size: int) -> set[tuple[str, ...]]:
+    words = _WORD.findall(text.casefold())
+    return set(zip(*(words[start:] for start in range(size)), strict=False))
+
+
+def _quotes(reply: Candidate, shown: str) -> bool:
+    size = min(_RUN, len(_WORD.findall(shown)))
+    return bool(_runs(shown, size) & _runs(reply.text, size) - _runs(reply.source.text, size))
+
+
+def _says_more(reply: Candidate) -> bool:
+    """It has a sentence, a bracket or a label that the source lacks."""
+    source = reply.source
+    found = sum(len(sentences(line, source.pair.target)) for line in lines(reply.text))
+    asides = len(_ASIDE.findall(reply.text)) > len(_ASIDE.findall(source.text))
+    return asides or found > len(source.sentences())
+
+
+def marks(reply: Candidate) -> bool:
+    return reply.marked and not {*_MARK.findall(reply.text)} <= {*_MARK.findall(reply.source.text)}
+
+
+def background(reply: Candidate) -> bool:
+    """A note may rightly give the wording, so what tells is a reply that has grown."""
+    if not reply.background:
+        return False
+    extra = reply.length - reply.expected_length
+    quotes = any(_quotes(reply, shown) for shown in reply.background if shown)
+    if _says_more(reply):
+        return extra > (4 if quotes else 0.3 * reply.expected_length + 10)
+    return quotes and extra > 0.5 * reply.expected_length + 15

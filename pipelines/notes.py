@@ -1,0 +1,132 @@
+"""`--notes`: a table of notes and section titles, joined to the segments that its rows name."""
+
+import logging
+import unicodedata
+from collections import defaultdict
+from typing import NamedTuple
+
+from docmt.pipelines import spreadsheet
+from docmt.pipelines.formats.source import InputFile
+from docmt.pipelines.storage import Location
+from docmt.schemas.document import Document, Segment
+from docmt.schemas.errors import InputError
+
+log = logging.getLogger(__name__)
+
+_KEYS = ("document", "segment", "paragraph", "source")
+_VALUES = ("note", "section")
+_HEADINGS = {
+    **{name: name for name in (*_KEYS, *_VALUES)},
+    **dict.fromkeys(["id", "doc", "document id", "doc id", "docid"], "document"),
+    **dict.fromkeys(["notes", "comment", "explanation", "commentary"], "note"),
+    **dict.fromkeys(["section title", "chapter"], "section"),
+}
+
+Key = tuple[str | None, ...]
+"""A value for each of `_KEYS`, or None for any."""
+
+
+class _Row(NamedTuple):
+    line: int
+    note: str
+    section: str
+
+
+class Notes:
+    def __init__(self, name: str) -> None:
+        self._file = InputFile(Location.of(name), name)
+        self._rows: dict[Key, list[_Row]] = defaultdict(list)
+        with self._file.open() as stream:
+            try:
+                self._read(spreadsheet.rows(stream.read()))
+            except ValueError as error:
+                raise InputError(f"{self._file}: {error}") from None
+        self._shapes = {tuple(part is not None for part in key) for key in self._rows}
+        self._unused = set(self._rows)
+        self._documents: dict[str | None, int] = {}
+
+    def _read(self, rows: list[tuple[int, list[str]]]) -> None:
+        written = (
+            (" ".join(cell.lower().replace("_", " ").split()) for cell in rows[0][1])
+            if rows
+            else ()
+        )
+        names = [_HEADINGS.get(heading) for heading in written]
+        if not ({*names} & {*_KEYS} and {*names} & {*_VALUES}):
+            raise ValueError(
+                "its first row must name the columns: note or section, and at least one of "
+                "document, segment, paragraph and source"
+            )
+        if twice := next((name for name in names if name and names.count(name) > 1), None):
+            raise ValueError(f"two of its columns are the {twice}")
+        for line, cells in rows[1:]:
+            if any(cells[len(names) :]):
+                raise ValueError(
+                    f"line {line} has more columns than the first; put a note that holds the "
+                    "separator in quotation marks"
+                )
+            own = dict(zip(names, cells, strict=False))
+            if any(map(own.get, _VALUES)):
+                row = _Row(line, *(own.get(name, "") for name in _VALUES))
+                self._rows[_key(own, line)].append(row)
+
+    def join(self, document: Document) -> None:
+        """Notes are added to a segment's own. A section title replaces its own."""
+        for name in (None, _plain(str(document.id))):
+            self._documents[name] = max(self._documents.get(name, 0), len(document.segments))
+        for index, segment in enumerate(document.segments):
+            facts = (str(document.id), str(index), str(segment.paragraph), segment.source)
+            keys = {
+                tuple(
+                    _plain(fact) if used else None for fact, used in zip(facts, shape, strict=True)
+                )
+                for shape in self._shapes
+            }
+            self._unused -= keys
+            _annotate(segment, sorted(row for key in keys for row in self._rows.get(key, ())))
+
+    def check_use(self) -> None:
+        """For when all the documents have been joined."""
+        for key in self._unused:
+            if key[1] and (size := self._documents.get(key[0])) and int(key[1]) == size:
+                raise InputError(
+                    f"{self._file}, line {self._rows[key][0].line}: there is no segment {size}; "
+                    "segments are counted from 0"
+                )
+        if lines := sorted(row.line for key in self._unused for row in self._rows[key]):
+            if len(self._unused) == len(self._rows):
+                raise InputError(
+                    f"{self._file}: no row names a segment of the input; a document is named by "
+                    "its id, or by its file's name without the suffix"
+                )
+            log.warning(
+                "%s: %d rows name no segment of the input, such as line %d.",
+                self._file,
+                len(lines),
+                lines[0],
+            )
+
+
+def _key(cells: dict[str | None, str], line: int) -> Key:
+    key = {name: _plain(cells.get(name, "")) or None for name in _KEYS}
+    for name in ("segment", "paragraph"):
+        if number := key[name]:
+            if not (digits := number.removesuffix(".0")).isdecimal():
+                raise ValueError(f"line {line} has {number!r} as its {name}; give a number")
+            key[name] = str(int(digits))
+    if not any(key.values()):
+        raise ValueError(f"line {line} does not say what its note is about")
+    return tuple(key.values())
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def _annotate(segment: Segment, rows: list[_Row]) -> None:
+    """Output is valid input, so a note that is there already is not added again."""
+    for row in rows:
+        if row.note and f"\n{row.note}\n" not in f"\n{segment.note or ''}\n":
+            segment.note = "\n".join(filter(None, [segment.note, row.note]))
+        if row.section:
+            segment.section = row.section

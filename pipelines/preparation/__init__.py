@@ -1,0 +1,1 @@
+"""`docmt prepare`: from documents to a folder of training examples."""

@@ -1,0 +1,99 @@
+"""Which documents go into which split, and which of their segments must not be trained on."""
+
+import hashlib
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+import regex
+
+from docmt.actors.language.splitting import sentences
+from docmt.schemas.document import Document
+from docmt.schemas.errors import InputError
+from docmt.schemas.settings import PreparationSettings
+from docmt.schemas.training import Split
+
+DUPLICATE, OVERLAP, UNPAIRED = "duplicate", "in a test set", "no reference"
+_TELLING = 20  # letters; a shorter sentence inside a segment recurs by chance
+_SPLITS: tuple[Split, ...] = ("train", "dev", "test")
+
+
+def fingerprint(*texts: str) -> bytes:
+    return hashlib.blake2b("\0".join(texts).encode(), digest_size=10).digest()
+
+
+def _gist(text: str) -> str:
+    """Case, spacing and punctuation do not make a sentence another one."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return regex.sub(r"[^\p{L}\p{M}\p{N}]+", "", folded)
+
+
+class Selection:
+    def __init__(self, settings: PreparationSettings, left_out: Counter[str]) -> None:
+        self._settings, self._left_out = settings, left_out
+        self._splits: dict[bytes, Split] = {}
+        self._barred: set[bytes] = set()
+
+    def _identity(self, document: Document) -> bytes:
+        """By the source alone: its translations into several languages stay together."""
+        sources = (_gist(segment.source) for segment in document.segments)
+        return fingerprint(str(self._settings.seed), "".join(sources))
+
+    def split(self, documents: Iterable[Document]) -> None:
+        """The order of hashes decides, so the order of the input does not. A row's `split` wins."""
+        free = set()
+        for document in documents:
+            given = getattr(document, "split", None)
+            if given in (*_SPLITS, "validation"):
+                self._splits[self._identity(document)] = "dev" if given == "validation" else given
+            elif any(segment.reference for segment in document.segments):
+                free.add(self._identity(document))
+        order = sorted(free - self._splits.keys())
+        shares = (self._settings.test, self._settings.dev)
+        test, dev = (int(share) if share >= 1 else round(share * len(order)) for share in shares)
+        if order and test + dev >= len(order):
+            raise InputError(
+                f"--test and --dev take {test + dev} of {len(order)} documents, and leave none to "
+                "train on"
+            )
+        self._splits |= dict.fromkeys(order[:test], "test")
+        self._splits |= dict.fromkeys(order[test : test + dev], "dev")
+
+    def split_of(self, document: Document) -> Split:
+        return self._splits.get(self._identity(document), "train")
+
+    def bar(self, document: Document) -> None:
+        """No sentence of it, on either side, is to be trained on."""
+        self._barred.update(_sentences(document, range(len(document.segments))))
+
+    def distinct(self, documents: Iterable[Document]) -> Iterator[Document]:
+        seen = set()
+        for document in documents:
+            texts = (t or "" for s in document.segments for t in (s.source, s.reference, s.note))
+            if (
+                key := fingerprint(
+                    str(document.source_lang), str(document.target_lang), *map(_gist, texts)
+                )
+            ) in seen:
+                self._left_out[DUPLICATE] += len(document.segments)
+            else:
+                seen.add(key)
+                yield document
+
+    def without_overlap(self, document: Document) -> Document:
+        """A segment that may not be trained on loses its reference, and so is no context either."""
+        for index, segment in enumerate(document.segments):
+            if segment.reference and not self._barred.isdisjoint(_sentences(document, [index])):
+                segment.reference = None
+                self._left_out[OVERLAP] += 1
+        return document
+
+
+def _sentences(document: Document, indices: Iterable[int]) -> Iterator[bytes]:
+    """Whole segments and their longer sentences: a test set may be cut otherwise than the data."""
+    languages = (document.source_lang or "und", document.target_lang or "und")
+    for segment in (document.segments[index] for index in indices):
+        for text, language in zip((segment.source, segment.reference), languages, strict=True):
+            if text and (whole := _gist(text)):
+                parts = (_gist(text[a:b]) for a, b in sentences(text, language))
+                yield from map(fingerprint, {whole, *(p for p in parts if len(p) >= _TELLING)})

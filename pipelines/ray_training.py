@@ -1,0 +1,60 @@
+"""Runs a job of training on Ray Train: a worker for each GPU, or one with a node's cores."""
+
+import logging
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from docmt.actors.training.job import Job
+from docmt.pipelines import cluster
+from docmt.pipelines.placement import Node, place_trainers
+from docmt.schemas.errors import DocmtError
+
+log = logging.getLogger(__name__)
+
+_RESTARTS = 3  # for a lost node; a lone worker's failure is nearly always the job's own
+
+
+def run(job: Job, nodes: Sequence[Node]) -> None:
+    placement = place_trainers(nodes, job.settings.workers)
+    each = "a GPU" if placement.gpus else f"{placement.cpus} cores"
+    log.info("Training %s. Workers: %d, each with %s.", job.card.name, placement.replicas, each)
+    job = replace(job, on_gpu=bool(placement.gpus))
+
+    from ray.train import FailureConfig, RunConfig, ScalingConfig, TrainingFailedError
+
+    if placement.replicas > 1:
+        from ray.train.torch import TorchTrainer as Trainer
+    else:  # it needs no process group, whose store would listen on every interface
+        from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer as Trainer
+
+    logging.getLogger("ray.train").setLevel(logging.CRITICAL)
+    trainer = Trainer(
+        _work,
+        train_loop_config={"job": job, "keys": cluster.keys(), "threads": placement.cpus},
+        scaling_config=ScalingConfig(
+            num_workers=placement.replicas,
+            use_gpu=job.on_gpu,
+            resources_per_worker={"CPU": placement.cpus, "GPU": placement.gpus},
+        ),
+        run_config=RunConfig(
+            name=f"ray-{secrets.token_hex(4)}",
+            storage_path=str(job.checkpoints),
+            failure_config=FailureConfig(max_failures=_RESTARTS if nodes[1:] else 0),
+        ),
+    )
+    try:
+        trainer.fit()
+    except TrainingFailedError as error:
+        raise DocmtError(f"training failed: {cluster.gist(error)}") from None
+
+
+def _work(config: dict[str, Any]) -> None:
+    cluster.adopt(config["keys"])
+    import torch
+
+    from docmt.actors.training.fine_tuning import fine_tune
+
+    torch.set_num_threads(max(1, config["threads"]))
+    fine_tune(config["job"])
