@@ -8,12 +8,13 @@ from tempfile import TemporaryDirectory
 NAMES = [
     *("startup", "checks", "sentences", "simulated", "memory", "conversations", "cache"),
     *("pmi", "books", "retrieval", "evaluation", "calibration", "report", "comet", "sweep"),
-    *("agreement", "terms", "finding"),
+    *("agreement", "terms", "finding", "dividing", "training", "ambiguity"),
 ]
+LONG = ["forms"]  # hours on a CPU, so only when it is named
 PUBLIC = Path(__file__).parents[2] / "shared/data"
 
 parser = argparse.ArgumentParser()
-parser.add_argument("names", nargs="*", default=NAMES, help=", ".join(NAMES))
+parser.add_argument("names", nargs="*", default=NAMES, help=", ".join(NAMES + LONG))
 parser.add_argument(
     "--corpus",
     type=Path,

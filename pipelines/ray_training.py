@@ -15,6 +15,9 @@ log = logging.getLogger(__name__)
 
 _RESTARTS = 3  # for a lost node; a lone worker's failure is nearly always the job's own
 
+# glibc would hand every large tensor back to the system, and page faults cost a sixth of the time.
+_KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**32)}
+
 
 def run(job: Job, nodes: Sequence[Node]) -> None:
     placement = place_trainers(nodes, job.settings.workers)
@@ -41,6 +44,7 @@ def run(job: Job, nodes: Sequence[Node]) -> None:
         run_config=RunConfig(
             name=f"ray-{secrets.token_hex(4)}",
             storage_path=str(job.checkpoints),
+            worker_runtime_env={} if job.on_gpu else {"env_vars": _KEEP_MEMORY},
             failure_config=FailureConfig(max_failures=_RESTARTS if nodes[1:] else 0),
         ),
     )

@@ -12,12 +12,15 @@ from docmt.actors.language.splitting import sentences
 
 _STOP = r"[\p{Sentence_Terminal}…;]"  # the last is the Greek question mark
 _CLOSERS = r"(?:\s?»|[\"'“”’«)\]」』）])*+"
-_END = regex.compile(rf"{_STOP}++{_CLOSERS}(?:\s+|(?<=[^\x00-\xff…’”“]))")
+_AFTER = rf"{_CLOSERS}(?:\s+|(?<=[^\x00-\xff…’”“]))"
+_END = regex.compile(rf"{_STOP}++{_AFTER}")
+_CUT = regex.compile(rf"(?:{_STOP}++|[:：]){_AFTER}")
 _CLOSED = regex.compile(rf"(?r){_STOP}{_CLOSERS}\Z")
 _ANCHOR = regex.compile(r"\d+|\p{L}{5}")  # a number, or the beginning of a name or a cognate
 
 _NEAREST = 3  # ends that are tried for each cut
 _WORST_FIT = 3.3  # standard deviations of one part's length
+_WORST_RECUT_FIT = 2  # the same, where sentences do not match one to one
 _MARGIN = 2  # the lead in cost that makes the best division certain
 _UNSURE_END = 2.5  # the cost of cutting where the sentence splitter would not
 _STRAY_ANCHOR = 2
@@ -26,6 +29,11 @@ _STRAY_ANCHOR = 2
 def ends_a_sentence(text: str) -> bool:
     """Headings and list items do not, and nothing would show where their translations end."""
     return _CLOSED.search(text) is not None
+
+
+def stops(text: str) -> int:
+    """The places inside a text where a sentence may end."""
+    return sum(found.end() < len(text) for found in _END.finditer(text))
 
 
 def divide(translation: str, sources: Sequence[Passage]) -> list[str] | None:
@@ -40,13 +48,14 @@ def divide(translation: str, sources: Sequence[Passage]) -> list[str] | None:
     sure = {start for start, _ in sentences(translation, pair.target, whole)}
     ends = [
         found.end()
-        for found in _END.finditer(translation)
+        for found in _CUT.finditer(translation)
         if found.end() < len(translation) and not any(a < found.end() < b for a, b in whole)
     ]
     places = [len(translation) * share / sum(expected) for share in accumulate(expected[:-1])]
     choices = [sorted(ends, key=lambda end: abs(end - place))[:_NEAREST] for place in places]
     anchors = [_anchors(source.text) for source in sources]
 
+    counts = [stops(source.text) for source in sources]
     divisions = []
     for cuts in product(*choices):
         if all(a < b for a, b in pairwise(cuts)):
@@ -55,7 +64,9 @@ def divide(translation: str, sources: Sequence[Passage]) -> list[str] | None:
             strays = _strays(parts, anchors)
             cost = sum(fit**2 / 2 for fit in fits) + _STRAY_ANCHOR * sum(strays)
             cost += _UNSURE_END * len(set(cuts) - sure)
-            divisions.append((cost, max(fits) <= _WORST_FIT and max(strays) < 2, parts))
+            recut = list(map(stops, parts)) != counts or not sure.issuperset(cuts)
+            worst = _WORST_RECUT_FIT if recut else _WORST_FIT
+            divisions.append((cost, max(fits) <= worst and max(strays) < 2, parts))
     if not divisions:
         return None
     (cost, plausible, parts), *others = sorted(divisions)

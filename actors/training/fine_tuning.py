@@ -33,6 +33,8 @@ def fine_tune(job: Job) -> None:
     model = AutoModelForSeq2SeqLM.from_pretrained(
         card.name, revision=hub.hub_revision(card.name, card.revision), dtype=torch.float32
     )
+    for name, weight in model.named_parameters():  # Marian's positions are loaded as trainable
+        weight.requires_grad_(name not in (model._keys_to_ignore_on_save or ()))
     with TemporaryDirectory(prefix="docmt-") as scratch:
         ids = write_tokenizer(card, job.new_characters, Path(scratch))
         growth = Growth(model, ids, job.new_characters)

@@ -110,12 +110,13 @@ class Growth(TrainerCallback):  # type: ignore[misc]
 
 
 def _fill(table: Any, ids: dict[str, int], characters: str) -> None:
-    """A new character starts near its letter without accents, or else near the unknown token."""
-    spare = max(0, len(ids) - len(table))
+    """A new character starts between the mean and its bare letter, or else the unknown token.
+
+    So it is never likelier than that one until it has been learned.
+    """
+    mean, spare = table.data.mean(0), max(0, len(ids) - len(table))
     table.data = torch.cat([table.data, table.new_zeros(spare, table.shape[1])])
-    noise = torch.Generator().manual_seed(0)
     for char in characters:
         bare = unicodedata.normalize("NFD", char)[0]
-        like = next(t for t in (bare, char.swapcase(), "<unk>") if t in ids and t not in characters)
-        row = table.data[ids[like]]
-        table.data[ids[char]] = 0.8 * row + 0.3 * row.std() * torch.randn(len(row), generator=noise)
+        like = bare if bare in ids and bare not in characters else "<unk>"
+        table.data[ids[char]] = (table.data[ids[like]] + mean) / 2

@@ -2,14 +2,14 @@
 
 import regex
 
+from docmt.actors.language.pairing import stops
 from docmt.actors.language.scripts import UNSPACED
-from docmt.actors.language.splitting import sentences
-from docmt.actors.translator.checks.candidate import Candidate, lines
+from docmt.actors.translator.checks.candidate import Candidate
 from docmt.actors.translator.inputs import MARKS
 
 _MARK = regex.compile(rf"\b(?:{'|'.join(MARKS)})\b")
 _WORD = regex.compile(rf"[{UNSPACED}]|\w+")
-_ASIDE = regex.compile(r"[(（\[:：]|\s[-–—]\s")
+_ASIDE = regex.compile(r"[(（\[:：\n]|\s[-–—]\s")
 _RUN = 4  # words in a row that are no coincidence
 
 
@@ -25,10 +25,8 @@ def _quotes(reply: Candidate, shown: str) -> bool:
 
 def _says_more(reply: Candidate) -> bool:
     """It has a sentence, a bracket or a label that the source lacks."""
-    source = reply.source
-    found = sum(len(sentences(line, source.pair.target)) for line in lines(reply.text))
-    asides = len(_ASIDE.findall(reply.text)) > len(_ASIDE.findall(source.text))
-    return asides or found > len(source.sentences())
+    ours, theirs = reply.text, reply.source.text
+    return stops(ours) > stops(theirs) or len(_ASIDE.findall(ours)) > len(_ASIDE.findall(theirs))
 
 
 def marks(reply: Candidate) -> bool:

@@ -1,11 +1,8 @@
 """The real engine: t5-small, SmolLM2, and tiny checkpoints of the other families."""
 
 import asyncio
-import io
-import json
 
 import pytest
-import sentencepiece
 
 import docmt
 from docmt.actors import hub
@@ -19,7 +16,8 @@ from docmt.actors.translator.models.sentence_vocabulary import SentenceVocabular
 from docmt.actors.translator.planner import Planner
 from docmt.schemas.languages import Pair
 from docmt.schemas.settings import Settings, Template
-from tests.samples import EN_DE, STORY, T5, sentences
+from tests.samples import EN_DE, STORY, T5
+from tests.tiny_translators import tiny_madlad, tiny_marian, tiny_nllb
 from tests.vllm.cpu_build import MODEL as SMOL
 
 
@@ -143,76 +141,6 @@ class TestChatModel:
             ids == tokenizer.apply_chat_template(messages, add_generation_prompt=True)["input_ids"]
         )
         assert sum(id_ in tokenizer.added_tokens_decoder for id_ in ids) == 2 * len(messages) + 1
-
-
-def tiny_sentencepiece(tags=()):
-    model = io.BytesIO()
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(sentences(200)),
-        model_writer=model,
-        vocab_size=90,
-        hard_vocab_limit=False,
-        user_defined_symbols=list(tags),
-        minloglevel=2,
-    )
-    processor = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
-    return model.getvalue(), [processor.id_to_piece(n) for n in range(len(processor))]
-
-
-SIZES = {
-    "d_model": 16,
-    "encoder_layers": 1,
-    "decoder_layers": 1,
-    "encoder_ffn_dim": 16,
-    "decoder_ffn_dim": 16,
-    "encoder_attention_heads": 2,
-    "decoder_attention_heads": 2,
-}
-
-
-def tiny_marian(folder):
-    from transformers import MarianConfig, MarianMTModel, MarianTokenizer
-
-    model, pieces = tiny_sentencepiece()
-    tokens = [*pieces, ">>por<<", ">>pt_BR<<", ">>fra<<", "<pad>"]
-    (folder / "source.spm").write_bytes(model)
-    (folder / "target.spm").write_bytes(model)
-    (folder / "vocab.json").write_text(json.dumps({t: n for n, t in enumerate(tokens)}))
-    files = (str(folder / name) for name in ("source.spm", "target.spm", "vocab.json"))
-    MarianTokenizer(*files, source_lang="en", target_lang="ROMANCE").save_pretrained(folder)
-    pad = len(tokens) - 1
-    ids = {"pad_token_id": pad, "decoder_start_token_id": pad, "eos_token_id": 2}
-    MarianMTModel(MarianConfig(vocab_size=len(tokens), **ids, **SIZES)).save_pretrained(folder)
-
-
-def tiny_madlad(folder):
-    from transformers import T5Config, T5ForConditionalGeneration, T5Tokenizer
-
-    _, pieces = tiny_sentencepiece(["<2pt>", "<2zh>", "<2zh_Hant>"])
-    vocab = [(token, -1.0) for token in ["<pad>", "</s>", "<unk>", *pieces[3:]]]
-    T5Tokenizer(vocab=vocab, extra_ids=0).save_pretrained(folder)
-    config = T5Config(
-        vocab_size=len(vocab),
-        d_model=16,
-        d_kv=8,
-        d_ff=16,
-        num_layers=1,
-        num_heads=2,
-        decoder_start_token_id=0,
-    )
-    T5ForConditionalGeneration(config).save_pretrained(folder)
-
-
-def tiny_nllb(folder):
-    from transformers import M2M100Config, M2M100ForConditionalGeneration, NllbTokenizer
-
-    _, pieces = tiny_sentencepiece()
-    tokens = ["<s>", "<pad>", "</s>", "<unk>", *pieces[3:]]
-    tokenizer = NllbTokenizer(vocab={token: n for n, token in enumerate(tokens)}, merges=[])
-    tokenizer.save_pretrained(folder)
-    M2M100ForConditionalGeneration(
-        M2M100Config(vocab_size=len(tokenizer), **SIZES)
-    ).save_pretrained(folder)
 
 
 @pytest.mark.parametrize(
