@@ -14,7 +14,7 @@ OUT ?= runs/example
 CONFIG ?= examples/t5-small.yaml
 GRID ?= examples/sweeps/small.yaml
 
-.PHONY: install translate-corpus sweep test lint test-models test-vllm bench lock clean
+.PHONY: install translate-corpus sweep train test lint test-models test-vllm bench lock clean
 
 install: $(INSTALLED)
 
@@ -32,6 +32,18 @@ translate-corpus: install
 sweep: OUT = runs/sweeps
 sweep: install
 	$(BIN)/docmt sweep '$(GRID)' -o '$(OUT)' $(ARGS)
+
+# From documents to a score. FORM is for prepare, such as --strategy paragraph; ARGS is for train.
+train: INPUT = examples/test-set.jsonl
+train: OUT = runs/train
+train: MODEL ?= google-t5/t5-small
+train: STEPS ?= 60
+train: install
+	$(BIN)/docmt prepare $(INPUT) -o '$(OUT)/data' --model '$(MODEL)' --dev 1 --test 2 $(FORM)
+	$(BIN)/docmt train '$(OUT)/data' -o '$(OUT)/model' --steps $(STEPS) $(ARGS)
+	$(BIN)/docmt translate '$(OUT)/data/documents/test.jsonl' -o '$(OUT)/before.jsonl' --model '$(MODEL)' || [ $$? = 3 ]
+	$(BIN)/docmt translate '$(OUT)/data/documents/test.jsonl' -o '$(OUT)/after.jsonl' --model '$(OUT)/model' || [ $$? = 3 ]
+	$(BIN)/docmt evaluate '$(OUT)/before.jsonl' '$(OUT)/after.jsonl'
 
 test: lint
 	$(BIN)/pytest $(ARGS)

@@ -2,6 +2,8 @@
 
 import logging
 import secrets
+import signal
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -17,6 +19,7 @@ _RESTARTS = 3  # for a lost node; a lone worker's failure is nearly always the j
 
 # glibc would hand every large tensor back to the system, and page faults cost a sixth of the time.
 _KEEP_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**32)}
+_ON_LOOPBACK = {"GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"}
 
 
 def run(job: Job, nodes: Sequence[Node]) -> None:
@@ -33,6 +36,9 @@ def run(job: Job, nodes: Sequence[Node]) -> None:
         from ray.train.v2.api.data_parallel_trainer import DataParallelTrainer as Trainer
 
     logging.getLogger("ray.train").setLevel(logging.CRITICAL)
+    variables = {} if job.on_gpu else _KEEP_MEMORY
+    if len(nodes) == 1 and sys.platform == "linux":
+        variables = variables | _ON_LOOPBACK
     trainer = Trainer(
         _work,
         train_loop_config={"job": job, "keys": cluster.keys(), "threads": placement.cpus},
@@ -44,14 +50,21 @@ def run(job: Job, nodes: Sequence[Node]) -> None:
         run_config=RunConfig(
             name=f"ray-{secrets.token_hex(4)}",
             storage_path=str(job.checkpoints),
-            worker_runtime_env={} if job.on_gpu else {"env_vars": _KEEP_MEMORY},
+            worker_runtime_env={"env_vars": variables},
             failure_config=FailureConfig(max_failures=_RESTARTS if nodes[1:] else 0),
         ),
     )
+    # Ray answers Ctrl-C by exiting as if all were well, and leaves its handler behind.
+    handler = signal.getsignal(signal.SIGINT)
     try:
         trainer.fit()
     except TrainingFailedError as error:
         raise DocmtError(f"training failed: {cluster.gist(error)}") from None
+    except SystemExit:
+        raise KeyboardInterrupt from None
+    finally:
+        if signal.getsignal(signal.SIGINT) is not handler:
+            signal.signal(signal.SIGINT, handler)
 
 
 def _work(config: dict[str, Any]) -> None:

@@ -64,6 +64,7 @@ def test_two_workers_are_stopped_and_go_on(command, start, tmp_path):
     processes = family(first)
     first.send_signal(signal.SIGINT)
     assert b"goes on from the last checkpoint" in first.communicate(timeout=30)[1]
+    assert first.returncode == 1
     wait_until_ended(processes, 15)
     done = command(*arguments)
 

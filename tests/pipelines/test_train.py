@@ -31,7 +31,7 @@ def test_a_model_learns_a_new_language_in_letters_that_it_lacked(tmp_path, make,
     segments = [{"source": source, "reference": reference} for source, reference in WORDS.items()]
     rows = [{"source_lang": "en", "target_lang": "Veps", "segments": segments}]
     prepared = prepare_here(rows, tmp_path, model=base(make, tmp_path))
-    trained = train_here(tmp_path, steps=250, learning_rate=0.02, checkpoint_steps=999)
+    trained = train_here(tmp_path, steps=500, learning_rate=0.005, checkpoint_steps=999)
 
     assert [direction.prefix for direction in prepared.form.directions] == [before]
     assert set("öœžj") <= set(trained.added)
