@@ -74,6 +74,7 @@ class Notes:
         """Notes are added to a segment's own. A section title replaces its own."""
         for name in (None, _plain(str(document.id))):
             self._documents[name] = max(self._documents.get(name, 0), len(document.segments))
+        own: set[Key] = set()
         for index, segment in enumerate(document.segments):
             facts = (str(document.id), str(index), str(segment.paragraph), segment.source)
             keys = {
@@ -82,6 +83,13 @@ class Notes:
                 )
                 for shape in self._shapes
             }
+            for key in keys & self._rows.keys():
+                if not (key[0] or key[3] or key in self._unused or key in own):
+                    raise InputError(
+                        f"{self._file}, line {self._rows[key][0].line}: several documents have "
+                        "that number; say which one is meant, under `document`"
+                    )
+                own.add(key)
             self._unused -= keys
             _annotate(segment, sorted(row for key in keys for row in self._rows.get(key, ())))
 

@@ -6,7 +6,7 @@ import pytest
 
 from docmt.actors.metrics import METRICS
 from docmt.actors.postedit.demands import FAULT, FLAGS, REWORDED, TOO_LONG
-from docmt.actors.translator.checks import DOUBTS, REJECTIONS
+from docmt.actors.translator.checks import DOUBTS, REJECTIONS, WITHOUT_NOTE
 from docmt.pipelines.configuration import load_settings
 from docmt.pipelines.sweep.grid import load_grid
 from docmt.schemas.scores import Result
@@ -46,7 +46,7 @@ def test_the_manuals_grid_has_the_cells_that_it_says(tmp_path):
 
 def test_every_flag_is_explained():
     page = (ROOT / "docs/checks.md").read_text()
-    assert [flag for flag in (*REJECTIONS, *DOUBTS) if f"`{flag}`" not in page] == []
+    assert [flag for flag in (*REJECTIONS, *DOUBTS, WITHOUT_NOTE) if f"`{flag}`" not in page] == []
     page = " ".join((ROOT / "docs/postediting.md").read_text().split())
     assert [
         flag for flag in (*FLAGS.values(), REWORDED, TOO_LONG, FAULT) if f"`{flag}`" not in page

@@ -53,6 +53,7 @@ def test_rows_name_their_segments(joined, table, expected):
         ("document,segment,note\na,1,x\na,3,y\n", "line 3: there is no segment 3"),
         ("document,segment,note\na,first,x\n", "line 2 has 'first'"),
         ("document,segment,note\na,1,x, and y\n", "line 2 has more columns"),
+        ("document,segment,note\na,0,x\n,1,y\n", "line 3: several documents have that number"),
         ("document,note\nb,x\n", "no row names a segment"),
     ],
 )
