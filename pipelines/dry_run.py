@@ -99,7 +99,9 @@ def _add(document: Document, planner: Planner, result: Forecast) -> None:
         for turn in conversation.turns:
             for stretch in list(script.missing(turn)):
                 context = script.at(context, stretch)
-                for request in planner.requests([script.passages[index] for index in stretch]):
+                for request in planner.cutter.requests(
+                    [script.passages[index] for index in stretch]
+                ):
                     text = request.text
                     messages = planner.messages(text, document.pair, context)
                     if isinstance(vocabulary := planner.vocabulary, SentenceVocabulary):

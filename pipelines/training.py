@@ -7,7 +7,7 @@ import math
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from threading import Event, Thread
 from typing import Any
@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 
 _MANIFEST = "training.json"
 _LOG_EVERY = 30  # seconds
+_RESERVED = {"output_dir", "remove_unused_columns", "hub_token"}  # checkpoints would keep the key
 
 
 def train(
@@ -67,6 +68,8 @@ def train(
 
 def _plan(data: Path, folder: Path, settings: TrainingSettings) -> Job:
     prepared = read_prepared(Location.of(data))
+    if settings.trainer_args:
+        _check_names(settings.trainer_args)
     same = settings.model in (None, prepared.model) and not settings.revision
     name = settings.model or prepared.model
     card = lookup.describe_trainable(name, prepared.revision if same else settings.revision)
@@ -86,6 +89,16 @@ def _plan(data: Path, folder: Path, settings: TrainingSettings) -> Job:
     inherited = card.form.added if card.form else ""
     form = prepared.form.model_copy(update={"added": inherited + new})
     return Job(replace(card, form=form), new, data, folder, settings)
+
+
+def _check_names(arguments: dict[str, Any]) -> None:
+    from transformers import TrainingArguments
+
+    known = {field.name for field in fields(TrainingArguments)} - _RESERVED
+    if unknown := arguments.keys() - known:
+        raise InputError(
+            f"--trainer-args cannot set {min(unknown)}; see transformers' TrainingArguments"
+        )
 
 
 def _open(manifest: Location, job: Job) -> Trained:

@@ -53,7 +53,7 @@ class ExampleMaker:
         self, passages: list[Passage], references: Sequence[str]
     ) -> Iterator[tuple[Passage, str]]:
         """A segment that is cut to be translated is cut here too, if its reference can follow."""
-        requests = self._planner.requests(passages)
+        requests = self._planner.cutter.requests(passages)
         if len(requests) > 1:
             if parts := pairing.divide(references[0], requests):
                 yield from (each for each in zip(requests, parts, strict=True) if each[0].has_words)

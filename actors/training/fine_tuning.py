@@ -72,17 +72,14 @@ def _arguments(job: Job) -> TrainingArguments:
         "logging_nan_inf_filter": False,
         "ddp_find_unused_parameters": False,
         "dataloader_pin_memory": device == "cuda",
+        "use_cpu": device == "cpu",
+        "save_steps": settings.checkpoint_steps,
+        "save_total_limit": 2,  # the newer may be half written
+        "prediction_loss_only": True,
+        "remove_unused_columns": False,
+        "disable_tqdm": True,
     }
-    return TrainingArguments(
-        str(job.checkpoints),
-        use_cpu=device == "cpu",
-        save_steps=settings.checkpoint_steps,
-        save_total_limit=2,  # the newer may be half written
-        prediction_loss_only=True,
-        remove_unused_columns=False,
-        disable_tqdm=True,
-        **usual | settings.trainer_args,
-    )
+    return TrainingArguments(str(job.checkpoints), **usual | settings.trainer_args)
 
 
 class _Trainer(Trainer):  # type: ignore[misc]

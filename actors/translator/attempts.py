@@ -171,7 +171,10 @@ class Asker:
                 context = lighter
         self._count(reply, passage, thread if context is thread.context else None)
         previous, candidates = context.pairs[-1][:2] if context.pairs else None, []
-        seen = (context.background, self._engine.card.form is not None)
+        seen = (
+            context.background,
+            request.messages[0]["content"] if self._engine.card.form else "",
+        )
         for each in (reply, *reply.others):
             text = rearm(each.text) if self._chat else each.text.removeprefix(forced).lstrip()
             if shown != masked.text and text[-1:].isalnum():

@@ -13,8 +13,8 @@ from docmt.actors.translator.background import shortened
 from docmt.actors.translator.context import Background, Context, Exchange
 from docmt.actors.translator.models.vocabulary import Vocabulary
 
-NOTE_END, SECTION_END, PAIR_END, SOURCE_END = MARKS = "EXP", "CHAP", "SEP", "TRG"
-_MARK = re.compile(rf"\b(?:{'|'.join(MARKS)})\b")
+NOTE_END, SECTION_END, PAIR_END, SOURCE_END = _MARKS = "EXP", "CHAP", "SEP", "TRG"
+MARK = re.compile(rf"\b(?:{'|'.join(_MARKS)})\b")
 _MARK_TOKENS = 4
 
 
@@ -36,7 +36,7 @@ class Composer:
         """What does not fit gives way: first the pairs, then the note. The text never does."""
         if self._background:
             text = self._explained(text, context.background or Background())
-        if not (self._pairs_in and context.pairs) or PAIR_END in _MARK.findall(text):
+        if not (self._pairs_in and context.pairs) or PAIR_END in MARK.findall(text):
             return Input(text)
         pairs = self._fitting(context.pairs, self._most - self._vocabulary.count(text))
         if self._pairs_in == "turns":
@@ -46,7 +46,7 @@ class Composer:
 
     def _explained(self, text: str, background: Background) -> str:
         """A mark with nothing before it keeps the same word in the text from being read as one."""
-        count, own = self._vocabulary.count, _MARK.findall(text)
+        count, own = self._vocabulary.count, MARK.findall(text)
         for shown, mark in ((background.section, SECTION_END), (background.note, NOTE_END)):
             shown = shortened(self._plain(shown), count, self._most - count(text) - _MARK_TOKENS)
             if shown or mark in own:
@@ -66,4 +66,4 @@ class Composer:
     def _plain(self, text: str) -> str:
         """On one line, without marks, and without words that the model cannot read."""
         known = self._vocabulary.spelled(text)
-        return " ".join(_MARK.sub(lambda mark: mark[0].lower(), known).split())
+        return " ".join(MARK.sub(lambda mark: mark[0].lower(), known).split())

@@ -6,12 +6,11 @@ from functools import cache, partial
 from docmt.actors.language.glossary import Glossary
 from docmt.actors.language.pairing import ends_a_sentence
 from docmt.actors.language.passage import Passage
-from docmt.actors.language.scripts import sentence_gap
-from docmt.actors.language.splitting import Range, halve_until
 from docmt.actors.translator import paragraphs
 from docmt.actors.translator.admission import Need
 from docmt.actors.translator.background import background_of, shows_background
 from docmt.actors.translator.context import Background, Context, Exchange
+from docmt.actors.translator.cutting import Cutter
 from docmt.actors.translator.engines.interface import Message
 from docmt.actors.translator.inputs import Composer, Input
 from docmt.actors.translator.models import families
@@ -46,16 +45,15 @@ class Planner:
         else:
             self._longest = min(_LONGEST_SENTENCE, card.context_length // 3)
             learned = card.form.settings if card.form else {}
+            pairs_in = learned.get("context_in") if STRATEGIES[self.strategy].shows_pairs else None
+            most = min(settings.context_length or _LONGEST_INPUT, card.context_length)
             self._composer = Composer(
-                vocabulary,
-                min(settings.context_length or _LONGEST_INPUT, card.context_length)
-                - _PREFIX_TOKENS,
-                self.shows_background,
-                learned.get("context_in") if STRATEGIES[self.strategy].shows_pairs else None,
+                vocabulary, most - _PREFIX_TOKENS, self.shows_background, pairs_in
             )
         if self.by_paragraph:
             most = card.context_length // (8 if card.chat else 2)
             self._longest = min(settings.window or paragraphs.MOST_TOKENS, most)
+        self.cutter = Cutter(vocabulary.count, self._longest, card.chat, self.by_paragraph)
         self._turn_tokens = vocabulary.count(settings.template.user) + 2 * _ROLE_TOKENS
         self.opening = cache(self._opening)
         self.glossary = cache(partial(Glossary, settings.glossary if card.chat else ()))
@@ -176,59 +174,3 @@ class Planner:
             return 0
         lines = (" = ".join([term.source, *term.targets]) for term in terms)
         return self.vocabulary.count("\n".join([self.settings.template.glossary, *lines]))
-
-    def pieces(self, passage: Passage) -> list[Range]:
-        """As many sentences as fit; but single ones for a sentence-level model, or to regroup."""
-        text, count = passage.text, self.vocabulary.count
-        joins = self.card.chat and not self.by_paragraph
-        if joins and count(text) <= self._longest:
-            return [(0, len(text))]
-        parts: list[Range] = []
-        filled = 0
-        for start, end in passage.sentences():
-            protected = passage.part(start, end).protected if passage.protected else []
-            whole = [(start + a, start + b) for a, b in protected]
-            for part in halve_until(text, (start, end), self._fits, whole):
-                tokens = count(text[slice(*part)])
-                filled += tokens
-                if joins and parts and filled <= self._longest:
-                    parts[-1] = (parts[-1][0], part[1])
-                else:
-                    parts.append(part)
-                    filled = tokens
-        return parts
-
-    def groups(self, passage: Passage, parts: Sequence[Range]) -> list[list[Range]]:
-        """A segment's pieces, as they are asked for together."""
-        if not self.by_paragraph:
-            return [[part] for part in parts]
-        runs: list[list[Range]] = []
-        reach = -1
-        for start, end in parts:
-            worded = passage.part(start, end).has_words
-            if reach < 0 or not worded or "\n" in passage.text[reach:start]:
-                runs.append([])
-            runs[-1].append((start, end))
-            reach = end if worded and ends_a_sentence(passage.text[start:end]) else -1
-
-        def tokens(part: Range) -> int:
-            return self.vocabulary.count(passage.text[slice(*part)])
-
-        return [group for run in runs for group in paragraphs.grouped(run, tokens, self._longest)]
-
-    def requests(self, passages: Sequence[Passage]) -> list[Passage]:
-        """The texts that a turn for these segments asks for, if all goes well."""
-        if len(passages) > 1:
-            return [self.joined(passages)]
-        [passage] = passages
-        groups = self.groups(passage, self.pieces(passage))
-        return [self.joined([passage.part(*part) for part in group]) for group in groups]
-
-    def joined(self, passages: Sequence[Passage]) -> Passage:
-        """The text of a request for several."""
-        gap = sentence_gap(passages[0].pair.source) if self.by_paragraph else "\n\n"
-        return Passage.joining(passages, gap)
-
-    def _fits(self, text: str) -> bool:
-        # No token is that long, and not counting keeps the halving of a huge sentence linear.
-        return len(text) < 32 * self._longest and self.vocabulary.count(text) <= self._longest

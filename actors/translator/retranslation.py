@@ -61,7 +61,7 @@ class Retranslator:
         attempt: Attempt,
         context: Context = Context(),  # noqa: B008
     ) -> list[Candidate]:
-        if not passage.has_words or len(self._planner.pieces(passage)) > 1:
+        if not passage.has_words or len(self._planner.cutter.pieces(passage)) > 1:
             return []
         tokens = self._planner.vocabulary.count(passage.text) if self.is_chat else 0
         async with self._admission.room_for(Need(5 * tokens, tokens), _RANK):

@@ -1,8 +1,9 @@
 """Translates the segments of one turn, cutting what is too long and dividing what was joined."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from docmt.actors.language import pairing, protection
 from docmt.actors.language.passage import Passage
@@ -15,6 +16,8 @@ from docmt.actors.translator.context import Exchange
 from docmt.actors.translator.engines.interface import Declined
 from docmt.actors.translator.planner import Planner
 from docmt.schemas.document import Outcome, Status
+
+T = TypeVar("T")
 
 _MOST_LEFT_UNTRANSLATED = 0.25  # of a segment cut into pieces; with more, the segment fails
 
@@ -52,7 +55,7 @@ class Turns:
     async def _ask_once(
         self, passages: Sequence[Passage], thread: Thread, attempt: Attempt
     ) -> Candidate | None:
-        whole = self._planner.joined(passages)
+        whole = self._planner.cutter.joined(passages)
         try:
             [reply] = await self._asker.ask(whole, thread, attempt, self._asker.max_tokens(whole))
         except Declined:
@@ -74,11 +77,17 @@ class Turns:
             async def settled(passage: Passage, verdict: Verdict) -> Verdict:
                 return await alone(passage, thread) if verdict.rejection else verdict
 
-            return await asyncio.gather(*map(settled, passages, verdicts))
+            return await self._all(map(settled, passages, verdicts))
         self._asker.usage.retries += 2
         halves = passages[: len(passages) // 2], passages[len(passages) // 2 :]
-        first, second = await asyncio.gather(*(self._running(h, thread, alone) for h in halves))
+        first, second = await self._all(self._running(h, thread, alone) for h in halves)
         return first + second
+
+    async def _all(self, work: Iterable[Awaitable[T]]) -> list[T]:
+        """A conversation is admitted to a chat model for one request at a time."""
+        if self._planner.card.chat:
+            return [await each for each in work]
+        return await asyncio.gather(*work)
 
     def _share_out(self, reply: Candidate, passages: Sequence[Passage]) -> list[Verdict] | None:
         checking = self._planner.settings.checks
@@ -107,18 +116,17 @@ class Turns:
     async def _segment(self, passage: Passage, thread: Thread) -> Verdict:
         if not passage.has_words:
             return Verdict(passage.text)
-        parts = self._planner.pieces(passage)
+        parts = self._planner.cutter.pieces(passage)
         if len(parts) == 1:
             return await self._piece(passage, thread)
         if self._planner.card.chat and not self._planner.by_paragraph:
             verdicts = await self._in_order(passage, parts, thread)
         else:
             groups = (
-                [passage.part(*p) for p in own] for own in self._planner.groups(passage, parts)
+                [passage.part(*p) for p in own]
+                for own in self._planner.cutter.groups(passage, parts)
             )
-            done = await asyncio.gather(
-                *(self._running(own, thread, self._piece) for own in groups)
-            )
+            done = await self._all(self._running(own, thread, self._piece) for own in groups)
             verdicts = [verdict for own in done for verdict in own]
         failures = [(p, v.rejection) for p, v in zip(parts, verdicts, strict=True) if v.rejection]
         untranslated = sum(end - start for (start, end), _ in failures)

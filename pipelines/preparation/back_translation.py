@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 
 from docmt.pipelines.configuration import load_settings
 from docmt.pipelines.corpus import Corpus
+from docmt.pipelines.export import export
 from docmt.pipelines.formats import jsonl
+from docmt.pipelines.intake import admit_translated
 from docmt.pipelines.pool import Pool
 from docmt.pipelines.run import translate_corpus
-from docmt.pipelines.run_folder import RunFolder, read_rows
+from docmt.pipelines.run_folder import RunFolder
 from docmt.pipelines.storage import Location
-from docmt.schemas import arrow
 from docmt.schemas.document import Document, Segment, Status
 from docmt.schemas.settings import PreparationSettings, Settings
 
@@ -38,16 +39,13 @@ def back_translate(
         jsonl.write(documents, file)
     run = RunFolder(folder / "run")
     translate_corpus(Corpus([queued.path], settings), run, settings, pool, start_over=True)
-    for part in run.parts():
-        for batch in read_rows(part).to_batches(256):
-            for done in arrow.from_table(batch):
-                segments = [_reversed(segment, left_out) for segment in done.segments]
-                yield Document(
-                    id=done.id,
-                    source_lang=language,
-                    target_lang=done.source_lang,
-                    segments=segments,
-                )
+    export(run, (translated := folder / "back-translated.jsonl").path)
+    for entry in Corpus([translated.path], Settings(), admit=admit_translated):
+        done = entry.document
+        segments = [_reversed(segment, left_out) for segment in done.segments]
+        yield Document(
+            id=done.id, source_lang=language, target_lang=done.source_lang, segments=segments
+        )
 
 
 def _reversed(segment: Segment, left_out: Counter[str]) -> Segment:

@@ -1,6 +1,7 @@
 """Which documents go into which split, and which of their segments must not be trained on."""
 
 import hashlib
+import logging
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,8 @@ from docmt.schemas.document import Document
 from docmt.schemas.errors import InputError
 from docmt.schemas.settings import PreparationSettings
 from docmt.schemas.training import Split
+
+log = logging.getLogger(__name__)
 
 DUPLICATE, OVERLAP, UNPAIRED = "duplicate", "in a test set", "no reference"
 _TELLING = 20  # letters; a shorter sentence inside a segment recurs by chance
@@ -26,6 +29,13 @@ def _gist(text: str) -> str:
     """Case, spacing and punctuation do not make a sentence another one."""
     folded = unicodedata.normalize("NFKC", text).casefold()
     return regex.sub(r"[^\p{L}\p{M}\p{N}]+", "", folded)
+
+
+def _size(asked: float, documents: int) -> int:
+    """A count, or a share. That is at least one document, if one is then left to train on."""
+    if asked >= 1 or not asked:
+        return int(asked)
+    return max(documents > 2, round(asked * documents))
 
 
 class Selection:
@@ -49,8 +59,12 @@ class Selection:
             elif any(segment.reference for segment in document.segments):
                 free.add(self._identity(document))
         order = sorted(free - self._splits.keys())
-        shares = (self._settings.test, self._settings.dev)
-        test, dev = (int(share) if share >= 1 else round(share * len(order)) for share in shares)
+        test, dev = (_size(own, len(order)) for own in (self._settings.test, self._settings.dev))
+        if order and self._settings.test and not (test or self._splits):
+            log.warning(
+                "There are too few documents to hold any out. For lines of text, name each one's "
+                "document with --documents."
+            )
         if order and test + dev >= len(order):
             raise InputError(
                 f"--test and --dev take {test + dev} of {len(order)} documents, and leave none to "

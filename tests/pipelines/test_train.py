@@ -30,7 +30,7 @@ def base(make, folder):
 def test_a_model_learns_a_new_language_in_letters_that_it_lacked(tmp_path, make, before):
     segments = [{"source": source, "reference": reference} for source, reference in WORDS.items()]
     rows = [{"source_lang": "en", "target_lang": "Veps", "segments": segments}]
-    prepared = prepare_here(rows, tmp_path, model=base(make, tmp_path))
+    prepared = prepare_here(rows, tmp_path, model=base(make, tmp_path), test=0)
     trained = train_here(tmp_path, steps=500, learning_rate=0.005, checkpoint_steps=999)
 
     assert [direction.prefix for direction in prepared.form.directions] == [before]
@@ -100,3 +100,10 @@ def test_the_folder_records_the_form_and_options_may_vary_it(data):
 def test_another_models_folder_is_never_written_to(data):
     with pytest.raises(docmt.InputError, match="no model of docmt's"):
         train_here(data, "base")
+
+
+@pytest.mark.parametrize("name", ["hub_token", "learning_rat"])
+def test_a_key_or_a_slip_among_the_trainers_arguments_is_refused(data, name):
+    with pytest.raises(docmt.InputError, match=f"cannot set {name};"):
+        train_here(data, trainer_args=f"{{{name}: secret}}")
+    assert not (data / "model").exists()

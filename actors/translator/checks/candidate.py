@@ -22,8 +22,8 @@ class Candidate:
     """Its log-probability, if it is one of an n-best list."""
     background: Background | None = None
     """What the model was shown beside the source."""
-    marked: bool = False
-    """The model has learned to read marks such as EXP."""
+    marked_input: str = ""
+    """A trained model's whole input, with marks such as EXP."""
 
     @cached_property
     def prose(self) -> str:

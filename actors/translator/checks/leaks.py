@@ -1,13 +1,14 @@
 """Checks that a reply holds nothing of the background, or of the marks that set context apart."""
 
+from collections import Counter
+
 import regex
 
 from docmt.actors.language.pairing import stops
 from docmt.actors.language.scripts import UNSPACED
 from docmt.actors.translator.checks.candidate import Candidate
-from docmt.actors.translator.inputs import MARKS
+from docmt.actors.translator.inputs import MARK
 
-_MARK = regex.compile(rf"\b(?:{'|'.join(MARKS)})\b")
 _WORD = regex.compile(rf"[{UNSPACED}]|\w+")
 _ASIDE = regex.compile(r"[(（\[:：\n]|\s[-–—]\s")
 _RUN = 4  # words in a row that are no coincidence
@@ -30,7 +31,10 @@ def _says_more(reply: Candidate) -> bool:
 
 
 def marks(reply: Candidate) -> bool:
-    return reply.marked and not {*_MARK.findall(reply.text)} <= {*_MARK.findall(reply.source.text)}
+    if not reply.marked_input:
+        return False
+    shown, own = (Counter(MARK.findall(text)) for text in (reply.marked_input, reply.source.text))
+    return any(shown[mark] > own[mark] < n for mark, n in Counter(MARK.findall(reply.text)).items())
 
 
 def background(reply: Candidate) -> bool:

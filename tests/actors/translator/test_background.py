@@ -3,9 +3,13 @@
 import pytest
 
 import docmt
+from docmt.actors.language.passage import Passage
+from docmt.actors.translator.checks import judge
+from docmt.actors.translator.checks.candidate import Candidate
 from docmt.actors.translator.context import Background, Context, Exchange
 from docmt.actors.translator.inputs import Composer
 from docmt.actors.translator.models.vocabulary import Vocabulary
+from docmt.schemas.languages import Pair
 from tests.fakes import asked, pseudo
 from tests.samples import EN_DE, STORY, T5
 
@@ -132,3 +136,11 @@ def test_a_model_that_never_saw_a_note_gets_none(t5):
     assert t5.translate(row).segments[0].translation == "Das Haus ist klein."
     with pytest.raises(docmt.InputError, match="leave out --background"):
         docmt.translate(row, model=T5, background="full", **EN_DE)
+
+
+@pytest.mark.parametrize(
+    ("shown", "rejection"), [("Yes. SEP She has MS.", "marks of the input"), ("She has MS.", None)]
+)
+def test_a_mark_is_a_leak_only_if_the_model_was_shown_it(shown, rejection):
+    source = Passage("She has MS.", Pair("en", "fr"))
+    assert judge(Candidate(source, "Elle a la SEP.", marked_input=shown)).rejection == rejection
