@@ -17,6 +17,7 @@ from docmt.pipelines.pool import Pool
 from docmt.pipelines.replicas.step import Step, Worker
 from docmt.pipelines.steps import carry
 from docmt.schemas.document import CONDENSED_NOTE, Document, Segment
+from docmt.schemas.errors import InputError
 from docmt.schemas.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -26,6 +27,8 @@ JOURNAL = ".condensed-notes.jsonl"
 
 def needed_condenser(settings: Settings, noted: Collection[str]) -> CondenserCard | None:
     """For sources in these languages, which have notes. Loads no weights."""
+    if settings.condenser and not background.condenses(settings):
+        raise InputError(f"--condenser needs --background {' or '.join(background.CONDENSERS)}")
     return (
         background.describe(settings, noted) if noted and background.condenses(settings) else None
     )

@@ -9,7 +9,7 @@ import yaml
 from pydantic import BaseModel
 
 from docmt.actors.relevance import scorer_name, uses
-from docmt.actors.translator.models.lookup import learned_settings
+from docmt.actors.translator.models.lookup import learned_form
 from docmt.pipelines import glossaries
 from docmt.schemas.errors import InputError, explain
 from docmt.schemas.glossary import SOURCE, TARGET
@@ -82,17 +82,22 @@ def _with_files(kind: type[Translating], values: dict[str, Any]) -> Translating:
     if isinstance(arguments := values.get("engine_args"), str):
         values["engine_args"] = _mapping(arguments, "--engine-args")
     settings = validated(kind, values)
-    if settings.model and not settings.endpoint and settings.engine in (None, "ctranslate2"):
-        learned = learned_settings(settings.model, settings.revision)
-        if learned and settings.strategy == "auto" and not settings.scorer:
-            values.pop("strategy", None)
-        elif learned:  # the scorer goes with the strategy that it was learned in
-            learned = {name: it for name, it in learned.items() if name != "strategy"}
-        if values.get("background", learned.get("background")) != learned.get("background"):
-            learned = {name: it for name, it in learned.items() if name != "condenser"}
-        settings = validated(kind, learned | values)
+    own_model = not settings.endpoint and settings.engine in (None, "ctranslate2")
+    if settings.model and own_model and (form := learned_form(settings.model, settings.revision)):
+        only = form.directions[0].pair if len(form.directions) == 1 else None
+        settings = validated(kind, _over(form.settings, values)).for_one_pair(only)
     scorer_name(settings)
     return settings.read_from(files)
+
+
+def _over(learned: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """The given settings, and for the others those that a model was trained with."""
+    values = learned | given
+    if given.get("strategy", "auto") == "auto":
+        values["strategy"] = "auto" if given.get("scorer") else learned.get("strategy", "auto")
+    if values.get("background") != learned.get("background"):
+        values["condenser"] = given.get("condenser")
+    return values
 
 
 def load_evaluation_settings(

@@ -160,6 +160,9 @@ def _settle_languages(
                 f"but --to is {wanted}; {way_out if needs else ''}leave out --to"
             )
     document.target_lang = wanted or given
+    if usual := settings.usual_pair:
+        document.source_lang = document.source_lang or usual.source
+        document.target_lang = document.target_lang or usual.target
     if not (document.segments or (document.text or "").strip()):
         return
     languages = {"--from": document.source_lang, "--to": document.target_lang}

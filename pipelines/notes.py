@@ -1,10 +1,15 @@
 """`--notes`: a table of notes and section titles, joined to the segments that its rows name."""
 
 import logging
+import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Collection, Iterator
+from itertools import groupby, product
 from typing import NamedTuple
 
+from docmt.actors.language.scripts import sentence_gap
+from docmt.actors.language.splitting import sentences
 from docmt.pipelines import spreadsheet
 from docmt.pipelines.formats.source import InputFile
 from docmt.pipelines.storage import Location
@@ -19,8 +24,10 @@ _HEADINGS = {
     **{name: name for name in (*_KEYS, *_VALUES)},
     **dict.fromkeys(["id", "doc", "document id", "doc id", "docid"], "document"),
     **dict.fromkeys(["notes", "comment", "explanation", "commentary"], "note"),
+    "source text": "source",
     **dict.fromkeys(["section title", "chapter"], "section"),
 }
+_LIKE_A_KEY = re.compile("seg|source|src|sent|line|para|index|verse")
 
 Key = tuple[str | None, ...]
 """A value for each of `_KEYS`, or None for any."""
@@ -46,12 +53,12 @@ class Notes:
         self._documents: dict[str | None, int] = {}
 
     def _read(self, rows: list[tuple[int, list[str]]]) -> None:
-        written = (
-            (" ".join(cell.lower().replace("_", " ").split()) for cell in rows[0][1])
+        headings = (
+            [" ".join(cell.lower().replace("_", " ").split()) for cell in rows[0][1]]
             if rows
-            else ()
+            else []
         )
-        names = [_HEADINGS.get(heading) for heading in written]
+        names = [_HEADINGS.get(heading) for heading in headings]
         if not ({*names} & {*_KEYS} and {*names} & {*_VALUES}):
             raise ValueError(
                 "its first row must name the columns: note or section, and at least one of "
@@ -69,19 +76,26 @@ class Notes:
             if any(map(own.get, _VALUES)):
                 row = _Row(line, *(own.get(name, "") for name in _VALUES))
                 self._rows[_key(own, line)].append(row)
+        ignored = [heading for heading in headings if heading and heading not in _HEADINGS]
+        suspect = [heading for heading in ignored if _LIKE_A_KEY.search(heading)]
+        if any(own[1:] for own in self._rows.values()):
+            suspect += ignored
+        if suspect and {*names}.isdisjoint(_KEYS[1:]):
+            raise ValueError(
+                f"each note would go to all of its document; if the column {suspect[0]!r} says "
+                "where it belongs, name that segment (counted from 0), paragraph or source"
+            )
 
     def join(self, document: Document) -> None:
         """Notes are added to a segment's own. A section title replaces its own."""
-        for name in (None, _plain(str(document.id))):
-            self._documents[name] = max(self._documents.get(name, 0), len(document.segments))
         own: set[Key] = set()
-        for index, segment in enumerate(document.segments):
-            facts = (str(document.id), str(index), str(segment.paragraph), segment.source)
+        for segment, facts in zip(document.segments, self._facts(document), strict=True):
             keys = {
-                tuple(
-                    _plain(fact) if used else None for fact, used in zip(facts, shape, strict=True)
-                )
+                key
                 for shape in self._shapes
+                for key in product(
+                    *(f if used else [None] for f, used in zip(facts, shape, strict=True))
+                )
             }
             for key in keys & self._rows.keys():
                 if not (key[0] or key[3] or key in self._unused or key in own):
@@ -92,6 +106,29 @@ class Notes:
                 own.add(key)
             self._unused -= keys
             _annotate(segment, sorted(row for key in keys for row in self._rows.get(key, ())))
+
+    def _facts(self, document: Document) -> Iterator[list[Collection[str]]]:
+        """What each of `_KEYS` may be for each segment. In raw text, however that is cut."""
+        name, raw = _plain(str(document.id)), document.laid_out
+        by_source = any(shape[3] for shape in self._shapes)
+        numbered = [
+            (s.paragraph if raw and s.paragraph is not None else index, s)
+            for index, s in enumerate(document.segments)
+        ]
+        for number, run in groupby(numbered, lambda each: each[0]):
+            for known in (None, name):
+                self._documents[known] = max(self._documents.get(known, 0), number + 1)
+            segments = [segment for _, segment in run]
+            language = document.source_lang or "und"
+            whole = _plain(sentence_gap(language).join(segment.source for segment in segments))
+            for segment in segments:
+                parts = sentences(segment.source, language) if raw and by_source else ()
+                sources = {
+                    whole,
+                    _plain(segment.source),
+                    *(_plain(segment.source[a:b]) for a, b in parts),
+                }
+                yield [[name], [str(number)], [str(number if raw else segment.paragraph)], sources]
 
     def check_use(self) -> None:
         """For when all the documents have been joined."""
@@ -108,7 +145,7 @@ class Notes:
                     "its id, or by its file's name without the suffix"
                 )
             log.warning(
-                "%s: %d rows name no segment of the input, such as line %d.",
+                "%s: rows that fit no segment of the input: %d, the first in line %d.",
                 self._file,
                 len(lines),
                 lines[0],

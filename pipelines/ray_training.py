@@ -59,7 +59,9 @@ def run(job: Job, nodes: Sequence[Node]) -> None:
     try:
         trainer.fit()
     except TrainingFailedError as error:
-        raise DocmtError(f"training failed: {cluster.gist(error)}") from None
+        causes = getattr(error, "worker_failures", {}).values()
+        cause = next((str(each) or repr(each) for each in causes), cluster.gist(error))
+        raise DocmtError(f"training failed: {cause.strip().splitlines()[0][:500]}") from None
     except SystemExit:
         raise KeyboardInterrupt from None
     finally:

@@ -20,7 +20,7 @@ from pydantic import (
 )
 
 from docmt.schemas.glossary import Entry
-from docmt.schemas.languages import LanguageTag
+from docmt.schemas.languages import LanguageTag, Pair
 
 
 class _Strict(BaseModel):
@@ -273,6 +273,7 @@ class TermSettings(EvaluationSettings):
 class Settings(MetricSettings, ResourceSettings, InputSettings, TranslationSettings):
     _read_from: tuple[str, ...] = ()
     """The files that settings were read from, which no output may replace."""
+    _usual_pair: Pair | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -299,6 +300,15 @@ class Settings(MetricSettings, ResourceSettings, InputSettings, TranslationSetti
     def read_from(self, files: Iterable[str]) -> Self:
         self._read_from = tuple(files)
         return self
+
+    def for_one_pair(self, pair: Pair | None) -> Self:
+        self._usual_pair = pair
+        return self
+
+    @property
+    def usual_pair(self) -> Pair | None:
+        """The languages of a document that names none, if the model has learned just these."""
+        return self._usual_pair
 
     @property
     def edits_kept(self) -> bool:
@@ -346,6 +356,14 @@ class PreparationSettings(Settings):
     languages: Annotated[tuple[LanguageTag, ...], BeforeValidator(_listed)] = Field(
         (), description="Those that --relabel may give, besides the ones that the input names."
     )
+
+    @model_validator(mode="after")
+    def _all_used(self) -> Self:
+        if (self.back_model or self.back_config) and not self.monolingual:
+            raise ValueError("there is nothing to back-translate; give --monolingual")
+        if {"identifier", "languages"} & self.model_fields_set and not self.relabel:
+            raise ValueError("--identifier and --languages go with --relabel")
+        return self
 
     @property
     def files(self) -> list[str]:

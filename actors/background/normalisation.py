@@ -25,7 +25,7 @@ def _normaliser(language: str) -> Callable[[str], str]:
     rules = _RULES[language]
     marks = regex.compile(rules["dropped"])
     letters = str.maketrans(rules["letters"])
-    stops = set(resolve_name(rules["stop_words"])).difference(rules["negations"].split())
+    stops = set(resolve_name(rules["stop_words"])).difference(rules["kept"].split())
 
     def normalise(note: str) -> str:
         bare = marks.sub("", unicodedata.normalize("NFKC", note))

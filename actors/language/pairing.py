@@ -1,8 +1,11 @@
 """Divides the translation of running text among the sentences of its source."""
 
 import math
-from collections.abc import Sequence
-from itertools import accumulate, pairwise, product
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from heapq import nsmallest
+from typing import NamedTuple
 
 import regex
 
@@ -18,12 +21,28 @@ _CUT = regex.compile(rf"(?:{_STOP}++|[:：]){_AFTER}")
 _CLOSED = regex.compile(rf"(?r){_STOP}{_CLOSERS}\Z")
 _ANCHOR = regex.compile(r"\d+|\p{L}{5}")  # a number, or the beginning of a name or a cognate
 
-_NEAREST = 3  # ends that are tried for each cut
+_BEAM = 12  # divisions that are kept at each sentence
 _WORST_FIT = 3.3  # standard deviations of one part's length
-_WORST_RECUT_FIT = 2  # the same, where sentences do not match one to one
+_WORST_RECUT_FIT = 2  # the same, where the sentences do not all match one to one
+_HOPELESS_FIT = 5
 _MARGIN = 2  # the lead in cost that makes the best division certain
 _UNSURE_END = 2.5  # the cost of cutting where the sentence splitter would not
+_OTHER_COUNT = 1  # the cost of a sentence more or less
 _STRAY_ANCHOR = 2
+
+
+class _Division(NamedTuple):
+    """Of the translation up to `end`."""
+
+    cost: float
+    end: int
+    worst_fit: float = 0
+    one_to_one: bool = True
+    before: "_Division | None" = None
+
+    @property
+    def plausible(self) -> bool:
+        return self.worst_fit <= (_WORST_FIT if self.one_to_one else _WORST_RECUT_FIT)
 
 
 def ends_a_sentence(text: str) -> bool:
@@ -42,51 +61,50 @@ def divide(translation: str, sources: Sequence[Passage]) -> list[str] | None:
     As with Gale and Church, lengths decide, helped by numbers and cognates. A lost sentence shows
     as too few ends, as a part of the wrong length, or as words that stand in a neighbour's part.
     """
-    pair = sources[0].pair
-    expected = [expected_length(source.text, pair) for source in sources]
     whole = [found.span() for found in sources[0].find_protected(translation)]
-    sure = {start for start, _ in sentences(translation, pair.target, whole)}
-    ends = [
-        found.end()
-        for found in _CUT.finditer(translation)
-        if found.end() < len(translation) and not any(a < found.end() < b for a, b in whole)
-    ]
-    places = [len(translation) * share / sum(expected) for share in accumulate(expected[:-1])]
-    choices = [sorted(ends, key=lambda end: abs(end - place))[:_NEAREST] for place in places]
-    anchors = [_anchors(source.text) for source in sources]
+    hidden = {place for start, end in whole for place in range(start + 1, end)}
+    ends = sorted(
+        {found.end() for found in _CUT.finditer(translation)} - hidden | {len(translation)}
+    )
+    sure = {start for start, _ in sentences(translation, sources[0].pair.target, whole)}
+    sure.add(len(translation))
 
-    counts = [stops(source.text) for source in sources]
-    divisions = []
-    for cuts in product(*choices):
-        if all(a < b for a, b in pairwise(cuts)):
-            parts = [translation[a:b].strip() for a, b in pairwise((0, *cuts, len(translation)))]
-            fits = list(map(_deviation, map(length, parts), expected))
-            strays = _strays(parts, anchors)
-            cost = sum(fit**2 / 2 for fit in fits) + _STRAY_ANCHOR * sum(strays)
-            cost += _UNSURE_END * len(set(cuts) - sure)
-            recut = list(map(stops, parts)) != counts or not sure.issuperset(cuts)
-            worst = _WORST_RECUT_FIT if recut else _WORST_FIT
-            divisions.append((cost, max(fits) <= worst and max(strays) < 2, parts))
-    if not divisions:
+    def longer(division: _Division, source: Passage, anchors: set[str]) -> Iterator[_Division]:
+        expected, count = expected_length(source.text, source.pair), stops(source.text)
+        for end in map(ends.__getitem__, range(bisect_right(ends, division.end), len(ends))):
+            part = translation[division.end : end].strip()
+            fit = (length(part) - expected) / math.sqrt(1.5 * expected + (0.1 * expected) ** 2)
+            if fit > _HOPELESS_FIT:
+                return
+            at_home = len(anchors & _anchors(part))
+            strays = max(0, len(anchors) - 2 * at_home)
+            recut, unsure = abs(stops(part) - count), end not in sure
+            cost = fit**2 / 2 + _STRAY_ANCHOR * strays + _OTHER_COUNT * recut + _UNSURE_END * unsure
+            worst = max(division.worst_fit, abs(fit) if strays < 2 else math.inf)
+            one_to_one = division.one_to_one and not (recut or unsure)
+            yield _Division(division.cost + cost, end, worst, one_to_one, division)
+
+    beam = [_Division(0, 0)]
+    for number, own in enumerate(zip(sources, _telling(sources, translation), strict=True), 1):
+        found = (each for division in beam for each in longer(division, *own))
+        fitting = (d for d in found if (d.end == len(translation)) == (number == len(sources)))
+        beam = nsmallest(_BEAM, fitting, key=lambda division: division.cost)
+    if not beam or not beam[0].plausible or any(d.cost - beam[0].cost < _MARGIN for d in beam[1:]):
         return None
-    (cost, plausible, parts), *others = sorted(divisions)
-    return parts if plausible and all(other[0] - cost >= _MARGIN for other in others) else None
-
-
-def _deviation(found: float, expected: float) -> float:
-    return abs(found - expected) / math.sqrt(1.5 * expected + (0.1 * expected) ** 2)
+    parts, last = [], beam[0]
+    while last.before:
+        parts.append(translation[last.before.end : last.end].strip())
+        last = last.before
+    return parts[::-1]
 
 
 def _anchors(text: str) -> set[str]:
     return {found.casefold() for found in _ANCHOR.findall(text)}
 
 
-def _strays(parts: Sequence[str], anchors: Sequence[set[str]]) -> list[int]:
-    """For each source, its anchors that only other parts have, less those that its own part has."""
-    written = [_anchors(part) for part in parts]
-    strays = []
-    for index, own in enumerate(anchors):
-        only = own.difference(*anchors[:index], *anchors[index + 1 :])
-        at_home = only & written[index]
-        strays.append(max(0, len((only - at_home) & set().union(*written)) - len(at_home)))
-    return strays
+def _telling(sources: Sequence[Passage], translation: str) -> list[set[str]]:
+    """For each source, the anchors that no other has, and that the translation has somewhere."""
+    anchors = [_anchors(source.text) for source in sources]
+    counts = Counter(anchor for own in anchors for anchor in own)
+    shared = {anchor for anchor in _anchors(translation) if counts[anchor] == 1}
+    return [own & shared for own in anchors]

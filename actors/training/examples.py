@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from docmt.actors.language import pairing
 from docmt.actors.language.passage import Passage
 from docmt.actors.language.scripts import sentence_gap
+from docmt.actors.translator import checks
 from docmt.actors.translator.attempts import SENTENCE
 from docmt.actors.translator.context import Context
 from docmt.actors.translator.models.card import ModelCard
@@ -18,6 +20,8 @@ from docmt.schemas.settings import Settings
 from docmt.schemas.training import Example
 
 NO_WORDS, TOO_LONG = "no words", "too long for the model"
+_MASKINGS = (SENTENCE[0], replace(SENTENCE[0], lossy=True))
+"""As in translating; or, where the reference does not copy unknown words, with those shown."""
 
 
 class ExampleMaker:
@@ -42,11 +46,12 @@ class ExampleMaker:
                 passages = [script.passages[index] for index in stretch]
                 references = [(document.segments[i].reference or "").strip() for i in stretch]
                 made = [
-                    self._example(source, target, context, document)
-                    for source, target in self._requests(passages, references)
+                    self._example(*each, context, document)
+                    for each in self._requests(passages, references)
                 ]
-                examples += filter(None, made)
-                left_out[TOO_LONG] += 0 if all(made) else len(stretch)
+                examples += (each for each in made if isinstance(each, Example))
+                if reason := next((each for each in made if isinstance(each, str)), None):
+                    left_out[reason] += len(stretch)
         return examples, +left_out
 
     def _requests(
@@ -63,18 +68,21 @@ class ExampleMaker:
 
     def _example(
         self, source: Passage, target: str, context: Context, document: Document
-    ) -> Example | None:
+    ) -> Example | str:
+        """Or the reason why there is none."""
         planner, vocabulary = self._planner, self._vocabulary
-        masked = SENTENCE[0].masked(source, vocabulary)
-        text, hidden = masked.text, masked.hide(target)
-        if masked.restore(hidden) != target:  # the reference does not copy all that is hidden
-            text, hidden = source.text, target
-        text, forced = planner.compose(text, context)
+        for attempt in _MASKINGS:
+            masked = attempt.masked(source, vocabulary)
+            if masked.restore(hidden := masked.hide(target)) == target:
+                break
+        else:
+            return checks.PROTECTED_TEXT_CHANGED
+        text, forced = planner.compose(masked.text, context)
         framing = frame(planner.card, vocabulary, source.pair, planner.settings.template)
         read = len(framing.tokens(text, vocabulary))
         written = len(vocabulary.encode_target(forced)) + len(vocabulary.encode_target(hidden))
         if max(read, written + 1) > planner.card.context_length:
-            return None
+            return TOO_LONG
         return Example(
             input=framing.before + text,
             forced=forced,

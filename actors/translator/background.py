@@ -1,6 +1,7 @@
 """Alsuhaibani et al.: the notes and section titles of a turn, in the room that is left for them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from itertools import groupby
 
 import regex
 
@@ -33,11 +34,10 @@ def background_of(
     noted = {_note(s, language, settings): s for s in segments if s.note}
     noted.pop("", None)
     if len({segment.note for segment in segments}) > 1:
-        notes = [f'On "{_one_line(s.source)[:_QUOTED]}": {note}' for note, s in noted.items()]
+        notes = [f"On {_quoted(s)}: {note}" for note, s in noted.items()]
     else:
         notes = list(noted)
-    titles = (segment.section or "" for segment in segments if settings.sections)
-    section = shortened(_distinct(titles), count, most // 4)
+    section = shortened(_titles(segments), count, most // 4) if settings.sections else ""
     share = (most - count(section)) // max(1, len(notes))
     note = "\n".join(filter(None, (shortened(note, count, share) for note in notes)))
     return Background(note, section) if note or section else None
@@ -53,8 +53,17 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def _distinct(titles: Iterable[str]) -> str:
-    return "; ".join(dict.fromkeys(filter(None, map(_one_line, titles))))
+def _quoted(segment: Segment) -> str:
+    return f'"{_one_line(segment.source)[:_QUOTED]}"'
+
+
+def _titles(segments: Sequence[Segment]) -> str:
+    runs = [
+        (title, next(run)) for title, run in groupby(segments, lambda s: _one_line(s.section or ""))
+    ]
+    if len(runs) == 1:
+        return runs[0][0]
+    return "; ".join(f"{title}, from {_quoted(first)}" for title, first in runs if title)
 
 
 def shortened(text: str, count: Callable[[str], int], most: int) -> str:

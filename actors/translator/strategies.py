@@ -170,6 +170,10 @@ def strategy_name(settings: Settings, card: ModelCard) -> str:
         "--examples": settings.examples,
         "--instructions": settings.instructions,
         "--background": settings.background not in (None, "none") and not reads_notes,
+        "--sections": settings.sections
+        and settings.background != "none"
+        and learned.get("sections") is False,
+        "--context-in": settings.context_in != learned.get("context_in", settings.context_in),
         "--notes": settings.notes and not (settings.background or reads_notes),
     }
     if not card.chat and (unusable := [option for option, given in asked.items() if given]):

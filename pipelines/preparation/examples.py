@@ -11,7 +11,7 @@ from docmt.actors.training import alphabet
 from docmt.actors.training.examples import ExampleMaker
 from docmt.actors.training.job import examples_file
 from docmt.actors.translator.models.card import ModelCard
-from docmt.actors.translator.models.families import frame_to_learn
+from docmt.actors.translator.models.families import Framing, frame_to_learn, new_frame
 from docmt.actors.translator.models.sentence_vocabulary import SentenceVocabulary
 from docmt.actors.translator.strategies import STRATEGIES, asked_for, retrieves
 from docmt.pipelines.backlog import Backlog
@@ -50,7 +50,11 @@ def with_form(
 ) -> ModelCard:
     """The model as it will be once it has been trained on these documents."""
     vocabulary = SentenceVocabulary(card)
-    framings = {pair: frame_to_learn(card, vocabulary, pair, settings.template) for pair in pairs}
+    framings: dict[Pair, Framing] = {}
+    for pair in sorted(pairs):
+        own = frame_to_learn(card, vocabulary, pair, settings.template)
+        taken = any(own == other and pair.target != p.target for p, other in framings.items())
+        framings[pair] = new_frame(card, vocabulary, pair) if taken else own  # as for de and de-CH
     texts = ((s.source, s.reference) for d in documents for s in d.segments if s.reference)
     added, reads = alphabet.survey(texts, vocabulary)
     before = card.form or Form()

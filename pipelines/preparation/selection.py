@@ -18,7 +18,11 @@ log = logging.getLogger(__name__)
 
 DUPLICATE, OVERLAP, UNPAIRED = "duplicate", "in a test set", "no reference"
 _TELLING = 20  # letters; a shorter sentence inside a segment recurs by chance
-_SPLITS: tuple[Split, ...] = ("train", "dev", "test")
+_SPLITS: dict[str, Split] = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["dev", "development", "val", "valid", "validation"], "dev"),
+    **dict.fromkeys(["test", "devtest", "eval"], "test"),
+}
 
 
 def fingerprint(*texts: str) -> bytes:
@@ -53,9 +57,12 @@ class Selection:
         """The order of hashes decides, so the order of the input does not. A row's `split` wins."""
         free = set()
         for document in documents:
-            given = getattr(document, "split", None)
-            if given in (*_SPLITS, "validation"):
-                self._splits[self._identity(document)] = "dev" if given == "validation" else given
+            if given := getattr(document, "split", None):
+                if not (split := _SPLITS.get(str(given).strip().lower())):
+                    raise InputError(f"a document's `split` is {given!r}; write train, dev or test")
+                identity = self._identity(document)
+                if self._splits.get(identity, "train") == "train":
+                    self._splits[identity] = split
             elif any(segment.reference for segment in document.segments):
                 free.add(self._identity(document))
         order = sorted(free - self._splits.keys())

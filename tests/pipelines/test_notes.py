@@ -54,6 +54,7 @@ def test_rows_name_their_segments(joined, table, expected):
         ("document,segment,note\na,first,x\n", "line 2 has 'first'"),
         ("document,segment,note\na,1,x, and y\n", "line 2 has more columns"),
         ("document,segment,note\na,0,x\n,1,y\n", "line 3: several documents have that number"),
+        ("document,segment_id,note\na,1,x\n", "if the column 'segment id' says where"),
         ("document,note\nb,x\n", "no row names a segment"),
     ],
 )
@@ -61,6 +62,19 @@ def test_a_table_that_cannot_be_joined_is_refused(joined, engine, table, message
     with pytest.raises(docmt.InputError, match=message):
         joined(table)
     assert not engine.requests
+
+
+@pytest.mark.parametrize("strategy", ["auto", "paragraph"])
+@pytest.mark.parametrize(
+    "row", ["segment,note\n1", "paragraph,note\n1", f"source,note\n{STORY[2]}"]
+)
+def test_in_raw_text_a_row_finds_its_place_however_that_is_cut(translate, tmp_path, strategy, row):
+    (table := tmp_path / "notes.csv").write_text(f"{row},Bees.")
+    document = translate(
+        f"{STORY[0]} {STORY[1]}\n\n{STORY[2]} {STORY[3]}", notes=table, strategy=strategy
+    )
+    noted = " ".join(segment.source for segment in document.segments if segment.note)
+    assert noted in (STORY[2], f"{STORY[2]} {STORY[3]}")
 
 
 def test_notes_reach_the_model_from_python_too(translate, engine, tmp_path):

@@ -85,6 +85,33 @@ def test_translating_asks_for_exactly_what_was_prepared(prepare, tmp_path, monke
     assert [s.translation for s in document.segments] == [s["reference"] for s in row["segments"]]
 
 
+@pytest.mark.parametrize(("strategy", "size"), [("segment", 1), ("paragraph", 5)])
+def test_a_long_segment_is_cut_as_it_would_be_to_translate(prepare, strategy, size):
+    own = [f"Rule {n}: {STORY[n % 5]}" for n in range(100, 500)]
+    row = {"source": " ".join(own), "reference": " ".join(pseudo(s).capitalize() for s in own)}
+    _, examples = prepare([EN_DE | {"segments": [row]}], strategy=strategy)
+    assert bare(examples) == [" ".join(own[at : at + size]) for at in range(0, 400, size)]
+    assert all(
+        example["target"].startswith(pseudo(text[:9]).capitalize())
+        for text, example in zip(bare(examples), examples, strict=True)
+    )
+
+
+def test_a_reference_that_changes_a_placeholder_is_left_out(prepare):
+    row = parallel(["Open {file} now.", "Save %d files."])
+    row["segments"][1]["reference"] = "Speichere Dateien."
+    prepared, examples = prepare([row])
+    assert (bare(examples), prepared.left_out) == (
+        ["Open [X1] now."],
+        {"protected text changed": 1},
+    )
+
+
+def test_two_varieties_of_a_language_get_two_prefixes(prepare):
+    prepared, _ = prepare([parallel(STORY), parallel(STORY) | {"target_lang": "de-CH"}])
+    assert len({direction.prefix for direction in prepared.form.directions}) == 2
+
+
 def test_a_paragraph_is_not_joined_across_a_segment_without_a_reference(prepare):
     row = parallel(STORY)
     row["segments"][2] = {"source": STORY[2], "translation": "Von einer Maschine."}
@@ -107,7 +134,7 @@ def test_documents_are_split_whole_whatever_their_order(prepare, tmp_path):
     assert splits(rows[::-1]) == (train, dev, test)
     assert (
         min(train)
-        in splits([r | {"split": "test"} if r["id"] == min(train) else r for r in rows])[2]
+        in splits([r | {"split": "DevTest"} if r["id"] == min(train) else r for r in rows])[2]
     )
 
 
@@ -238,6 +265,8 @@ def test_letters_of_the_source_language_are_read_and_copied_signs_stay_hidden(pr
         ([parallel(STORY)], {"background": "full"}, "needs segments with a `note`"),
         ([parallel(STORY)], {"model": None}, "name the model"),
         ([parallel(STORY)], {"model": "HuggingFaceTB/SmolLM2-135M"}, "docmt trains T5"),
+        ([parallel(STORY, split="held")], {}, "`split` is 'held'"),
+        ([parallel(STORY)], {"back_model": T5}, "give --monolingual"),
         ([parallel(STORY)], {"test": 1}, "leave none to train on"),
     ],
 )
@@ -256,7 +285,7 @@ def test_a_folder_of_other_files_is_not_written_to(prepare, tmp_path):
     "recipe", sorted((ROOT / "examples/recipes").iterdir()), ids=lambda p: p.stem
 )
 def test_a_recipe_serves_both_commands(recipe, monkeypatch):
-    monkeypatch.setattr("docmt.pipelines.configuration.learned_settings", lambda *_: {})
+    monkeypatch.setattr("docmt.pipelines.configuration.learned_form", lambda *_: None)
     assert (
         load_preparation_settings(recipe).model == load_training_settings(recipe).model is not None
     )

@@ -35,7 +35,7 @@ def test_a_model_learns_a_new_language_in_letters_that_it_lacked(tmp_path, make,
 
     assert [direction.prefix for direction in prepared.form.directions] == [before]
     assert set("öœžj") <= set(trained.added)
-    document = docmt.translate(rows[0], model=tmp_path / "model")
+    document = docmt.translate({"segments": segments}, model=tmp_path / "model")
     assert [(s.translation, s.status) for s in document.segments] == [
         (w, "ok") for w in WORDS.values()
     ]
@@ -87,7 +87,7 @@ def test_the_folder_records_the_form_and_options_may_vary_it(data):
     learned = load_settings(model=model)
     assert (learned.strategy, learned.scorer, learned.k) == ("retrieval", "bm25", 1)
     assert docmt.forecast(data / "in.jsonl", model=model, strategy="past", k=2).strategy == "past"
-    for refused in ({"strategy": "multi-turn"}, {"background": "full"}):
+    for refused in ({"strategy": "multi-turn"}, {"background": "full"}, {"context_in": "user"}):
         with pytest.raises(docmt.InputError, match="was not trained to read that"):
             docmt.forecast(data / "in.jsonl", model=model, **refused)
     config = json.loads((model / "config.json").read_text())

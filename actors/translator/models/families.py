@@ -149,13 +149,15 @@ def frame(
 def frame_to_learn(
     card: ModelCard, vocabulary: SentenceVocabulary, pair: Pair, template: Template
 ) -> Framing:
-    """The model's own, or a new one in its style.
-
-    A new target's tag is plain text, and no new token (Pashchenko et al., section 3.3).
-    """
+    """The model's own, or a new one in its style."""
     for known in (card, replace(card, form=None)):
         with suppress(InputError):
             return frame(known, vocabulary, pair, template)
+    return new_frame(card, vocabulary, pair)
+
+
+def new_frame(card: ModelCard, vocabulary: SentenceVocabulary, pair: Pair) -> Framing:
+    """A new target's tag is plain text, and no new token (Pashchenko et al., section 3.3)."""
     if card.architecture == "marian":
         prefix = ">>{target_code}<< "
     else:

@@ -39,10 +39,10 @@ def describe_trainable(
     return replace(card, engine="ctranslate2")
 
 
-def learned_settings(name: str, revision: str | None) -> dict[str, Any]:
-    """Those that docmt trained the model with. If it cannot be had, `describe` will say so."""
+def learned_form(name: str, revision: str | None) -> Form | None:
+    """If docmt trained the model. If that cannot be had, `describe` will say so."""
     config = _config(name, revision) if hub.is_folder(name) else _hub_config(name, revision)
-    return form.settings if (form := _form(name, config)) else {}
+    return _form(name, config)
 
 
 def _config(name: str, revision: str | None) -> dict[str, Any]:

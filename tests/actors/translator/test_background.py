@@ -47,6 +47,12 @@ def test_every_strategy_shows_it(translate, engine, options):
     assert NOTE in last(request)
 
 
+def test_a_turn_of_many_segments_says_which_each_is_for(translate, engine):
+    translate(NOTED, strategy="single-turn")
+    assert f'Border, from "{STORY[3][:20]}' in last(engine.requests[0])
+    assert f'On "{STORY[1][:40]}": {NOTE}' in last(engine.requests[0])
+
+
 def test_it_can_be_left_out(translate, engine):
     translate(NOTED, background="none")
     assert not any(NOTE in last(r) or "Border" in last(r) for r in engine.requests)
