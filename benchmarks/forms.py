@@ -12,8 +12,8 @@ TOKENS = 828_000  # what two cores train on in 30 minutes, in any of these forms
 FORMS = {
     "sentences": (8, []),
     "paragraphs": (4, ["--strategy=paragraph"]),
-    "pairs-in-turns": (4, ["--scorer=bm25", "-k", 2]),
-    "pairs-in-user": (4, ["--scorer=bm25", "-k", 2, "--context-in=user"]),
+    "pairs-two": (4, ["--scorer=bm25", "-k", 2]),
+    "pairs-one": (6, ["--scorer=bm25", "-k", 1, "--threshold=6"]),
 }
 """The size of a batch, and the options of `prepare`."""
 

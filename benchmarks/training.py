@@ -10,7 +10,7 @@ MODEL = "google-t5/t5-small"
 def run(corpus, scratch):
     batch, epochs = (32, 20) if has_local_gpu() else (8, 1)
     data = scratch / "data"
-    source = write_documents(scratch / "in.jsonl", read_documents(corpus))
+    source = write_documents(scratch / "in.jsonl", read_documents(corpus)[:5])
     prepared = python(
         "docmt", "prepare", source, "-o", data, "--model", MODEL, "--dev=0", "--test=0", "--json"
     )

@@ -9,7 +9,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from docmt.actors import hub
 from docmt.actors.background import Condenser
-from docmt.actors.background.normalisation import normalised
+from docmt.actors.background.normalisation import is_normalised, normalised
 from docmt.actors.background.parts import thirds
 from docmt.actors.language.embedding import load_encoder
 from docmt.actors.language.terms import stop_words, words
@@ -69,6 +69,6 @@ class ByPart(Keyphrases):
 
 def _content_words(text: str, language: str) -> list[str]:
     """A language that is normalised has lost its stop words by then."""
-    stops = stop_words(language) if normalised(text, language) is text else frozenset()
+    stops = frozenset() if is_normalised(language) else stop_words(language)
     found = words(text, language)
     return [word for word in found if word[0].isalnum() and word.lower() not in stops]

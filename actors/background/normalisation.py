@@ -15,9 +15,13 @@ _RULES = tomllib.loads(files(__package__).joinpath("normalisation.toml").read_te
 _WORD = regex.compile(r"\w+")
 
 
+def is_normalised(language: str) -> bool:
+    return base(language) in _RULES
+
+
 def normalised(note: str, language: str) -> str:
     """A note in a language without rules stays as it is."""
-    return _normaliser(base(language))(note) if base(language) in _RULES else note
+    return _normaliser(base(language))(note) if is_normalised(language) else note
 
 
 @cache
