@@ -44,6 +44,7 @@ from docmt.schemas.errors import DocmtError
 from docmt.schemas.settings import Settings
 
 _GATHER = 0.3  # seconds for the first blocks to arrive, so that the first batches are full
+_LAST_CALLS = 2  # seconds
 _RESTARTS = 5  # of one replica; unbounded, a document that crashes it would be retried for ever
 
 
@@ -178,12 +179,14 @@ def _flowing(
                 max_task_retries=-1,  # a lost node uses up any number before Ray declares it dead
             )
     flow = Flow(Queue(64), lambda finished: ray.get(mailbox.collect.remote(finished)))
-    threading.Thread(target=_drain, args=(dataset, flow), name="docmt-drain", daemon=True).start()
+    drain = threading.Thread(target=_drain, args=(dataset, flow), name="docmt-drain", daemon=True)
+    drain.start()
     try:
         yield flow
     finally:
         if executor := dataset._current_executor:  # stops the actors, if the run is cut short
             executor.shutdown(force=True)
+        drain.join(_LAST_CALLS)  # Ray ends the process if a thread calls it after its shutdown
         ray.kill(mailbox)
 
 
