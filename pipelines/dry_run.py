@@ -18,8 +18,8 @@ from docmt.pipelines.corpus import Corpus
 from docmt.pipelines.local_pool import LocalPool
 from docmt.pipelines.pool import Pool
 from docmt.pipelines.relevance import needed_scorer
-from docmt.pipelines.retrieve import retrieve_into
 from docmt.pipelines.run import checked_planner
+from docmt.pipelines.steps import retrieve_into
 from docmt.schemas.document import Document, Outcome
 from docmt.schemas.errors import EngineError
 from docmt.schemas.languages import Pair
@@ -69,7 +69,7 @@ def forecast(corpus: Corpus, settings: Settings, pool: Pool) -> Forecast:
             if scorer := needed_scorer(settings, backlog.lacking_context):
                 result.scorer, result.context_estimated = str(scorer), scorer.has_model
                 bm25 = ScorerCard("bm25", background=scorer.background)
-                retrieve_into(backlog, backlog.seal(), bm25, settings, LocalPool())
+                retrieve_into(backlog, bm25, settings, LocalPool())
             if condenser := needed_condenser(settings, backlog.noted):
                 result.condenser = str(condenser)
             for document in backlog:

@@ -41,13 +41,10 @@ def place(nodes: Sequence[Node], card: ModelCard, settings: Settings) -> Placeme
     if needs == "gpu":  # vLLM's CPU build, which divides the cores itself
         return Placement(settings.replicas or 1)
 
-    def fitting_with(cpus: int) -> int:
-        return sum(node.cpus // cpus for node in nodes)
-
     most = min(_MOST_THREADS, *(node.cpus or _MOST_THREADS for node in nodes))
-    enough = (cpus for cpus in range(most, 1, -1) if fitting_with(cpus) >= (settings.replicas or 1))
+    enough = (cpus for cpus in range(most, 1, -1) if _room(nodes, cpus) >= (settings.replicas or 1))
     cpus = settings.threads or next(enough, 1)
-    return Placement(_replicas(fitting_with(cpus), f"{cpus} cores", settings), cpus=cpus)
+    return Placement(_replicas(_room(nodes, cpus), f"{cpus} cores", settings), cpus=cpus)
 
 
 def place_editors(nodes: Sequence[Node], settings: Settings) -> Placement:
@@ -73,7 +70,7 @@ def place_models(nodes: Sequence[Node], on_gpu: bool) -> Placement:
     if not (cores := [node.cpus for node in nodes if node.cpus]):
         return place_light(nodes)
     cpus = min(_MOST_THREADS, *cores)
-    return Placement(sum(each // cpus for each in cores), cpus=cpus, blocks=4)
+    return Placement(_room(nodes, cpus), cpus=cpus, blocks=4)
 
 
 def place_by_core(nodes: Sequence[Node], characters: int) -> Placement:
@@ -90,7 +87,7 @@ def place_trainers(nodes: Sequence[Node], workers: int | None) -> Placement:
         return Placement(workers or gpus, gpus=1)
     workers = workers or 1
     for cpus in range(max(node.cpus for node in nodes), 0, -1):
-        if sum(node.cpus // cpus for node in nodes) >= workers:
+        if _room(nodes, cpus) >= workers:
             return Placement(workers, cpus)
     raise InputError(f"--workers {workers} needs as many cores, and there are fewer")
 
@@ -115,6 +112,11 @@ def compete(scorer: ScorerCard, card: ModelCard, has_gpu: Callable[[], bool]) ->
     needs = engine_class(card.engine).placement
     apart = needs == "driver" or (needs == "gpu" and not scorer.on_gpu and has_gpu())
     return scorer.has_model and not apart
+
+
+def _room(nodes: Sequence[Node], cpus: int) -> int:
+    """For how many replicas of so many cores."""
+    return sum(node.cpus // cpus for node in nodes)
 
 
 def _replicas(fitting: int, size: str, settings: Settings) -> int:

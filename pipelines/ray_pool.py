@@ -4,15 +4,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from docmt.actors.training import job as training
-from docmt.pipelines import cluster, ray_training
+from docmt.pipelines import cluster
 from docmt.pipelines.backlog import Work
 from docmt.pipelines.evaluation.measuring import Job
 from docmt.pipelines.local_pool import LocalPool
 from docmt.pipelines.placement import Node, place_models
 from docmt.pipelines.pool import Flow, Stages
 from docmt.schemas.settings import Settings
+
+if TYPE_CHECKING:
+    from docmt.actors.training.job import Job as TrainingJob
 
 
 class RayPool(ExitStack):
@@ -37,7 +40,9 @@ class RayPool(ExitStack):
 
         return flowing(backlog, work, stages, settings, nodes)
 
-    def train(self, job: training.Job) -> None:
+    def train(self, job: "TrainingJob") -> None:
+        from docmt.pipelines import ray_training
+
         ray_training.run(job, self._nodes)
 
     def measure(self, jobs: Sequence[Job]) -> Iterator[dict[bytes, bytes]]:

@@ -1,23 +1,20 @@
-"""Retrieval alone: a backlog through the relevance pool, and files with their `context` filled."""
+"""Retrieval alone: files with their `context` filled."""
 
 import logging
 import os
 from collections.abc import Sequence
-from contextlib import closing
 
 from pydantic import BaseModel
 
-from docmt.actors.relevance.card import ScorerCard
-from docmt.pipelines.backlog import Backlog, Work, temporary_backlog
+from docmt.pipelines.backlog import temporary_backlog
 from docmt.pipelines.corpus import Corpus
 from docmt.pipelines.export import write
-from docmt.pipelines.following import receive_all
 from docmt.pipelines.formats import format_by_suffix
 from docmt.pipelines.intake import admit_source
 from docmt.pipelines.placement import on_best_device
-from docmt.pipelines.pool import Pool, Stages
-from docmt.pipelines.progress import Progress
+from docmt.pipelines.pool import Pool
 from docmt.pipelines.relevance import choose_scorer
+from docmt.pipelines.steps import retrieve_into
 from docmt.pipelines.storage import Location
 from docmt.schemas.document import Document
 from docmt.schemas.errors import InputError
@@ -33,19 +30,6 @@ class Retrieved(BaseModel):
     pairs: int = 0
     """The lengths of all the contexts together."""
     unreadable_rows: int = 0
-
-
-def retrieve_into(
-    backlog: Backlog, work: Work, scorer: ScorerCard, settings: Settings, pool: Pool
-) -> None:
-    """Gives the documents that are still to do their context, in the backlog itself."""
-    with (
-        backlog.revising() as revise,
-        pool.start(backlog.path, work, Stages(scorer=scorer), settings) as flow,
-        closing(Progress(work.segments)) as progress,
-    ):
-        for mail in receive_all(flow, revise):
-            progress.show(mail.retrieved)
 
 
 def retrieve_files(
@@ -76,6 +60,6 @@ def retrieve_files(
             scorer = choose_scorer(settings, backlog.lacking_context)
             log.info("Retrieving context for %s segments with %s.", f"{work.segments:,}", scorer)
             scorer = on_best_device(scorer, settings, pool.has_gpu)
-            retrieve_into(backlog, work, scorer, settings, pool)
+            retrieve_into(backlog, scorer, settings, pool)
         write(map(counted, backlog), format_, place)
     return result

@@ -27,8 +27,8 @@ from docmt.pipelines.placement import compete, on_best_device, uses_gpu
 from docmt.pipelines.pool import Pool, Stages
 from docmt.pipelines.recorder import Recorder
 from docmt.pipelines.relevance import needed_scorer
-from docmt.pipelines.retrieve import retrieve_into
 from docmt.pipelines.run_folder import RunFolder
+from docmt.pipelines.steps import retrieve_into
 from docmt.schemas import arrow
 from docmt.schemas.document import Status
 from docmt.schemas.errors import DocmtError, InputError
@@ -113,7 +113,7 @@ class _Attempt:
             recorder.save_if_due()
         if work.documents and backlog.pairs:
             self._announce(work, planner)
-            scorer = self._ahead(scorer, card, work) if scorer and card else None
+            scorer = self._ahead(scorer, card) if scorer and card else None
             stages = Stages(scorer, card, _streamed(panel), edits_only=self._settings.edits_kept)
             with self._pool.start(backlog.path, work, stages, self._settings) as flow:
                 mail = follow(flow, work, recorder, bool(self._settings.fix))
@@ -177,13 +177,13 @@ class _Attempt:
             raise
         return compare({self._run.name: samples}, panel, statistics, ComparisonSettings())
 
-    def _ahead(self, scorer: ScorerCard, card: ModelCard, work: Work) -> ScorerCard | None:
+    def _ahead(self, scorer: ScorerCard, card: ModelCard) -> ScorerCard | None:
         """The scorer, if it can work beside the translator. Otherwise it does all its work now."""
         log.info("Retrieving context with %s.", scorer)
         scorer = on_best_device(scorer, self._settings, self._pool.has_gpu)
         if not compete(scorer, card, self._pool.has_gpu):
             return scorer
-        retrieve_into(self._backlog, work, scorer, self._settings, self._pool)
+        retrieve_into(self._backlog, scorer, self._settings, self._pool)
         self._lap("retrieving")
         return None
 

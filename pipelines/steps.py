@@ -1,8 +1,9 @@
-"""Carries a backlog through one step."""
+"""Carries a backlog through a pool that has a turn of its own: a step, or a scorer."""
 
 from collections.abc import Callable
 from contextlib import closing
 
+from docmt.actors.relevance.card import ScorerCard
 from docmt.pipelines.backlog import Backlog
 from docmt.pipelines.following import receive_all
 from docmt.pipelines.pool import Pool, Stages
@@ -11,9 +12,26 @@ from docmt.pipelines.replicas.step import Step
 from docmt.schemas.document import Document
 from docmt.schemas.settings import Settings
 
+Take = Callable[[list[Document]], None]
 
-def carry(backlog: Backlog, step: Step, pool: Pool, take: Callable[[list[Document]], None]) -> None:
+
+def carry(backlog: Backlog, step: Step, pool: Pool, take: Take) -> None:
     """Hands on the documents as they are finished, in no order."""
+    _carry(backlog, Stages(step=step), Settings(), pool, take)
+
+
+def revise(backlog: Backlog, step: Step, pool: Pool) -> None:
+    with backlog.revising() as replace:
+        carry(backlog, step, pool, replace)
+
+
+def retrieve_into(backlog: Backlog, scorer: ScorerCard, settings: Settings, pool: Pool) -> None:
+    """Gives the documents that are still to do their context, in the backlog itself."""
+    with backlog.revising() as replace:
+        _carry(backlog, Stages(scorer=scorer), settings, pool, replace)
+
+
+def _carry(backlog: Backlog, stages: Stages, settings: Settings, pool: Pool, take: Take) -> None:
     if not (work := backlog.seal()).documents:
         return
     done = 0
@@ -24,13 +42,8 @@ def carry(backlog: Backlog, step: Step, pool: Pool, take: Callable[[list[Documen
         take(documents)
 
     with (
-        pool.start(backlog.path, work, Stages(step=step), Settings()) as flow,
+        pool.start(backlog.path, work, stages, settings) as flow,
         closing(Progress(work.segments)) as progress,
     ):
-        for _ in receive_all(flow, count):
-            progress.show(done)
-
-
-def revise(backlog: Backlog, step: Step, pool: Pool) -> None:
-    with backlog.revising() as replace:
-        carry(backlog, step, pool, replace)
+        for mail in receive_all(flow, count):
+            progress.show(mail.retrieved or done)

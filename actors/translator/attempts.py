@@ -146,13 +146,9 @@ class Asker:
         context = thread.context if attempt.with_context else thread.context.bare()
         context = context if attempt.with_background else replace(context, background=None)
         while True:
-            forced = (
-                ""
-                if self._chat or not context.pairs
-                else self._planner.compose(shown, context).forced
-            )
+            messages, forced = self._planner.prompt(shown, passage.pair, context, attempt.remind)
             request = Request(
-                self._planner.messages(shown, passage.pair, context, attempt.remind),
+                messages,
                 passage.pair,
                 max_tokens,
                 attempt.beam or self._settings.beam,

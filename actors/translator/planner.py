@@ -97,9 +97,16 @@ class Planner:
     def messages(
         self, text: str, pair: Pair, context: Context, remind: bool = False
     ) -> list[Message]:
+        return self.prompt(text, pair, context, remind)[0]
+
+    def prompt(
+        self, text: str, pair: Pair, context: Context, remind: bool
+    ) -> tuple[list[Message], str]:
+        """The messages, and what the reply is made to begin with."""
         if self.card.chat:
-            return self._prompter.messages(text, pair, context, remind)
-        return [{"role": "user", "content": self.compose(text, context).text}]
+            return self._prompter.messages(text, pair, context, remind), ""
+        shown, forced = self.compose(text, context)
+        return [{"role": "user", "content": shown}], forced
 
     def compose(self, text: str, context: Context) -> Input:
         """For a sentence-level model."""

@@ -21,8 +21,8 @@ from docmt.pipelines.preparation.folder import MANIFEST, holding, write_prepared
 from docmt.pipelines.preparation.relabelling import relabel
 from docmt.pipelines.preparation.selection import UNPAIRED, Selection
 from docmt.pipelines.relevance import needed_scorer
-from docmt.pipelines.retrieve import retrieve_into
 from docmt.pipelines.run import checked_planner
+from docmt.pipelines.steps import retrieve_into
 from docmt.pipelines.storage import Location
 from docmt.schemas.document import Document, Segment
 from docmt.schemas.errors import InputError
@@ -207,4 +207,4 @@ class _Preparation:
         if scorer := needed_scorer(settings, chosen.lacking_context):
             log.info("Retrieving context with %s.", scorer)
             scorer = on_best_device(scorer, settings, pool.has_gpu)
-            retrieve_into(chosen, chosen.seal(), scorer, settings, pool)
+            retrieve_into(chosen, scorer, settings, pool)

@@ -14,8 +14,8 @@ from docmt.pipelines.local_pool import LocalPool
 from docmt.pipelines.placement import on_best_device, uses_gpu
 from docmt.pipelines.pool import Pool, Stages
 from docmt.pipelines.progress import Progress
-from docmt.pipelines.retrieve import retrieve_into
 from docmt.pipelines.run import checked_planner
+from docmt.pipelines.steps import retrieve_into
 from docmt.pipelines.sweep.cells import Task, digest, read_documents, values
 from docmt.schemas.document import Document, Segment
 from docmt.schemas.errors import DocmtError
@@ -100,7 +100,7 @@ def _retrieve(tasks: list[Task], pool: Pool) -> dict[Task, Contexts]:
         log.info("Retrieving context with %s, K = %d.", scorer, settings.k)
         scorer = on_best_device(scorer, settings, pool.has_gpu)
         where = pool if scorer.has_model else LocalPool()  # BM25 is done before an actor starts
-        retrieve_into(backlog, backlog.seal(), scorer, settings, where)
+        retrieve_into(backlog, scorer, settings, where)
         for document in backlog:
             found[document.origin.path].append([segment.context for segment in document.segments])
     return {task: found[task.data] for task in tasks}

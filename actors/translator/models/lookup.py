@@ -47,8 +47,8 @@ def learned_form(name: str, revision: str | None) -> Form | None:
 
 def _config(name: str, revision: str | None) -> dict[str, Any]:
     try:
-        return hub.pin(name, revision)[1]
-    except InputError:
+        return hub.read_json(name, revision, "config.json")
+    except (OSError, ValueError):
         return {}
 
 
