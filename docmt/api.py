@@ -19,6 +19,7 @@ from docmt.pipelines.configuration import (
     load_outside_settings,
     load_preparation_settings,
     load_scoring_settings,
+    load_server_settings,
     load_settings,
     load_term_settings,
     load_training_settings,
@@ -210,6 +211,13 @@ def train(data: Path, folder: Path, **options: Any) -> Trained:
     settings = load_training_settings(**options)
     with RayPool() as pool:
         return training.train(Location.of(data), Location.of(folder), settings, pool.train)
+
+
+def serve(host: str = "127.0.0.1", port: int = 8080, **options: Any) -> None:
+    """`docmt serve`, on Ray Serve. It returns after Ctrl-C."""
+    from docmt.web import server
+
+    server.serve(load_server_settings(**options), host, port)
 
 
 def export(run: Path, output: Path | None, as_jsonl: bool = False) -> Summary:

@@ -3,6 +3,7 @@
 import logging
 import os
 import secrets
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,6 +13,7 @@ from unittest import mock
 
 from pydantic import SecretStr
 
+from docmt.pipelines.placement import Node
 from docmt.schemas.errors import DocmtError, InputError
 
 Keys = dict[str, SecretStr]
@@ -49,7 +51,10 @@ def connected() -> Iterator[None]:
             # Ray reads these on import, and the processes that it starts inherit them.
             stack.enter_context(mock.patch.dict(os.environ, _EMBEDDED if embedded else {}))
             stack.callback(_leave)
+            on_sigterm = signal.getsignal(signal.SIGTERM)
             _start() if embedded else _join(address)
+            if signal.getsignal(signal.SIGTERM) is not on_sigterm:
+                signal.signal(signal.SIGTERM, on_sigterm)  # Ray's own exits without a word
         yield
 
 
@@ -65,6 +70,27 @@ def _leave() -> None:
         guarded = wraps(connect)(lambda: current_thread() is main_thread() and connect())
         auto_init_hook.auto_init_ray = guarded
     ray.shutdown()
+
+
+def nodes() -> list[Node]:
+    import ray
+
+    resources = (node["Resources"] for node in ray.nodes() if node["Alive"])
+    return [Node(int(each.get("CPU", 0)), int(each.get("GPU", 0))) for each in resources]
+
+
+def this_node() -> dict[str, str]:
+    """As a label selector."""
+    import ray
+
+    return {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
+
+
+def head_node() -> dict[str, str]:
+    import ray
+
+    heads = (n for n in ray.nodes() if n["Alive"] and "node:__internal_head__" in n["Resources"])
+    return {"ray.io/node-id": next(heads)["NodeID"]}
 
 
 def keys() -> Keys:
@@ -91,8 +117,10 @@ def _start() -> None:
     import ray
 
     # The API server probes cloud metadata addresses even with the dashboard and usage statistics
-    # off, and Ray Data does not need it. The constant is set too, in case Ray was imported earlier.
+    # off, and nothing here needs it. The constant is set too, in case Ray was imported earlier.
+    # An agent that finds no dashboard installed starts quickly, and opens no ports.
     with (
+        mock.patch("ray._private.utils.get_dashboard_dependency_error", return_value=ImportError()),
         mock.patch("ray._private.node.Node.start_api_server"),
         mock.patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
     ):

@@ -12,11 +12,12 @@ from docmt.actors.relevance import scorer_name, uses
 from docmt.actors.translator.models.lookup import learned_form
 from docmt.pipelines import glossaries
 from docmt.schemas.errors import InputError, explain
-from docmt.schemas.glossary import SOURCE, TARGET
+from docmt.schemas.glossary import as_entries
 from docmt.schemas.settings import (
     EvaluationSettings,
     OutsideSettings,
     PreparationSettings,
+    ServerSettings,
     Settings,
     TermSettings,
     TrainingSettings,
@@ -34,6 +35,7 @@ _FILES = (
     "exclude",
     "monolingual",
     "back_config",
+    "jobs",
 )
 _STAGES = ("prepare", "train")
 
@@ -48,6 +50,10 @@ def load_settings(config: str | Path | None = None, **options: Any) -> Settings:
 
 def load_outside_settings(config: str | Path | None = None, **options: Any) -> OutsideSettings:
     return _with_files(OutsideSettings, _merged(config, options))
+
+
+def load_server_settings(config: str | Path | None = None, **options: Any) -> ServerSettings:
+    return _with_files(ServerSettings, _merged(config, options))
 
 
 def load_preparation_settings(
@@ -72,7 +78,7 @@ def _with_files(kind: type[Translating], values: dict[str, Any]) -> Translating:
     if isinstance(path := values.get("glossary"), str):
         values["glossary"] = glossaries.read(Path(path))
     elif isinstance(terms := values.get("glossary"), Mapping):
-        values["glossary"] = [{SOURCE: term, TARGET: own} for term, own in terms.items()]
+        values["glossary"] = as_entries(terms)
     if isinstance(path := values.get("examples"), str):
         values["examples"] = _read_examples(Path(path))
     if isinstance(path := values.get("template"), str):

@@ -40,12 +40,12 @@ from docmt.pipelines.replicas.metrics import MetricsReplica
 from docmt.pipelines.replicas.relevance import RelevanceReplica
 from docmt.pipelines.replicas.step import StepReplica
 from docmt.pipelines.score_cache import ScoreCache
-from docmt.schemas.errors import DocmtError
+from docmt.schemas.errors import DocmtError, EngineError
 from docmt.schemas.settings import Settings
 
 _GATHER = 0.3  # seconds for the first blocks to arrive, so that the first batches are full
 _LAST_CALLS = 2  # seconds
-_RESTARTS = 5  # of one replica; unbounded, a document that crashes it would be retried for ever
+_LOADS = 3  # that each replica may die in; the quarantine bounds all other restarts
 
 
 class _BacklogSource(Datasource):  # type: ignore[misc]
@@ -86,13 +86,16 @@ class _RemoteMailbox:
 
 class ReplicaActor:
     def __init__(
-        self, make: Callable[[Mailbox], Replica], mailbox: Any, keys: cluster.Keys
+        self, make: Callable[[Mailbox], Replica], mailbox: Any, keys: cluster.Keys, most_loads: int
     ) -> None:
         collect_garbage_rarely()
         cluster.adopt(keys)
         self._opens_at = 0.0
         try:
+            if ray.get(mailbox.begin_loading.remote()) > most_loads:
+                raise EngineError("replicas keep dying while they load; they may lack memory")
             self._replica = make(cast(Mailbox, _RemoteMailbox(mailbox)))
+            mailbox.end_loading.remote()
         except DocmtError as error:
             ray.get(mailbox.post_error.remote(error))
             raise
@@ -151,10 +154,11 @@ def _flowing(
     replicas = pools[-1][1].replicas
     if stages.metrics:
         pools.append((partial(MetricsReplica, panel=stages.metrics), place_light(nodes)))
-    here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
+    here = cluster.this_node()
     mailbox = _start_mailbox(here)
     size, in_flight = block_plan(work, replicas, settings)
 
+    most_loads = _LOADS * sum(placement.replicas for _, placement in pools)
     source = _BacklogSource(backlog, size // 2, 128 * replicas, mailbox)
     with DataContext.current(_context(size, replicas)):
         dataset = ray.data.read_datasource(
@@ -164,7 +168,7 @@ def _flowing(
             # `map_batches` refuses whole blocks to a pool with GPUs.
             dataset = dataset.map_batches_internal(
                 ReplicaActor,
-                fn_constructor_args=(make, mailbox, cluster.keys()),
+                fn_constructor_args=(make, mailbox, cluster.keys(), most_loads),
                 batch_size=None,
                 batch_format="pyarrow",
                 compute=ActorPoolStrategy(
@@ -175,7 +179,7 @@ def _flowing(
                 num_cpus=placement.cpus,
                 num_gpus=placement.gpus,
                 label_selector=here if placement.beside_driver else None,
-                max_restarts=_RESTARTS,
+                max_restarts=-1,
                 max_task_retries=-1,  # a lost node uses up any number before Ray declares it dead
             )
     flow = Flow(Queue(64), lambda finished: ray.get(mailbox.collect.remote(finished)))

@@ -161,8 +161,8 @@ def _settle_languages(
             )
     document.target_lang = wanted or given
     if usual := settings.usual_pair:
-        document.source_lang = document.source_lang or usual.source
-        document.target_lang = document.target_lang or usual.target
+        document.source_lang = document.source_lang or usual.source or None
+        document.target_lang = document.target_lang or usual.target or None
     if not (document.segments or (document.text or "").strip()):
         return
     languages = {"--from": document.source_lang, "--to": document.target_lang}

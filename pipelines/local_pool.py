@@ -9,6 +9,7 @@ from queue import Queue
 import pyarrow as pa
 
 from docmt.actors.metrics.models import Models
+from docmt.actors.postedit.desk import Handle
 from docmt.actors.postedit.local import LocalEditor
 from docmt.actors.translator.engines import has_local_gpu
 from docmt.pipelines.backlog import Work, read_pending
@@ -25,7 +26,16 @@ from docmt.schemas.settings import Settings
 
 
 class LocalPool:
-    has_gpu = staticmethod(has_local_gpu)
+    replicas = 1
+    """Of the translator, behind the main replica."""
+
+    def has_gpu(self) -> bool:
+        return has_local_gpu()
+
+    def main_replica(
+        self, mailbox: Mailbox, work: Work, stages: Stages, settings: Settings, editor: Handle
+    ) -> Replica:
+        return stages.main_replica(mailbox, settings, [editor])
 
     @contextmanager
     def start(
@@ -42,7 +52,7 @@ class LocalPool:
                 last = stages.translator is None
                 replicas.append(RelevanceReplica(mailbox, stages.scorer, settings, last))
             if stages.translator or stages.edits_only:
-                replicas.append(stages.main_replica(mailbox, settings, [editor]))
+                replicas.append(self.main_replica(mailbox, work, stages, settings, editor))
             if stages.metrics:
                 replicas.append(MetricsReplica(mailbox, stages.metrics))
 
@@ -65,8 +75,9 @@ class LocalPool:
                 collect=lambda finished: loop.run(mailbox.collect(finished)),
                 hurry=lambda: loop.run(hurry()),
             )
-            size, in_flight = block_plan(work, 1, settings)
-            feeding = loop.start(_feed(replicas, read_pending(backlog, size), in_flight, flow))
+            size, in_flight = block_plan(work, self.replicas, settings)
+            blocks = read_pending(backlog, size)
+            feeding = loop.start(_feed(replicas, blocks, in_flight * self.replicas, flow))
             cleanup.callback(feeding.cancel)
             yield flow
 

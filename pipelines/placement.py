@@ -47,6 +47,14 @@ def place(nodes: Sequence[Node], card: ModelCard, settings: Settings) -> Placeme
     return Placement(_replicas(_room(nodes, cpus), f"{cpus} cores", settings), cpus=cpus)
 
 
+def place_served(nodes: Sequence[Node], card: ModelCard, settings: Settings) -> Placement:
+    """A server's most. It may name more GPUs than are there, since a cluster can grow."""
+    all_ = place(nodes, card, settings.model_copy(update={"replicas": None}))
+    if all_.gpus:
+        return all_._replace(replicas=settings.replicas or all_.replicas)
+    return place(nodes, card, settings)
+
+
 def place_editors(nodes: Sequence[Node], settings: Settings) -> Placement:
     """One for every few cores: an aligner gains little from more, and each takes 1.5 GB."""
     cores = max(1, sum(node.cpus for node in nodes))

@@ -17,7 +17,6 @@ from docmt.pipelines.evaluation.measuring import Job
 from docmt.pipelines.evaluation.panel import Panel
 from docmt.pipelines.mailbox import Mail, Mailbox
 from docmt.pipelines.replicas.base import Replica
-from docmt.pipelines.replicas.postedit import PosteditReplica
 from docmt.pipelines.replicas.step import Step
 from docmt.pipelines.replicas.translator import TranslatorReplica
 from docmt.schemas.settings import Settings
@@ -48,9 +47,6 @@ class Stages:
     def main_replica(
         self, mailbox: Mailbox, settings: Settings, editors: Sequence[Handle]
     ) -> Replica:
-        if self.edits_only:
-            return PosteditReplica(mailbox, self.translator, settings, editors)
-        assert self.translator
         return TranslatorReplica(mailbox, self.translator, settings, self.variants, editors)
 
 

@@ -34,7 +34,7 @@ def check(settings: Settings, pairs: Collection[Pair], card: ModelCard | None = 
     for fix in {"consistency", "agreement"}.difference(settings.fix):
         if getattr(settings, fix) != Settings.model_fields[fix].default:
             log.warning("--%s has no effect without --fix %s.", fix, fix)
-    if settings.glossary:
+    if settings.glossary and settings.glossary_must_apply:
         _check_glossary(settings, pairs)
     if settings.fix:
         _check_rules(settings, pairs)

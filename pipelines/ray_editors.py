@@ -13,10 +13,14 @@ from docmt.actors.postedit.local import LocalEditor
 from docmt.pipelines import cluster
 from docmt.pipelines.garbage import collect_garbage_rarely
 from docmt.pipelines.placement import Placement
+from docmt.pipelines.quarantine import CRASHED
 from docmt.schemas.errors import DocmtError, EngineError
 
+_TRIES = 2
+_MOST_DEATHS = 12
 
-class _EditorActor:
+
+class EditorActor:
     def __init__(self, aligner: str, threads: int, keys: cluster.Keys) -> None:
         os.environ["OMP_NUM_THREADS"] = str(threads)  # torch is not imported yet
         collect_garbage_rarely()
@@ -29,26 +33,38 @@ class _EditorActor:
         except DocmtError as error:  # returned, since Ray would bury its message in a traceback
             return error
 
+    async def is_up(self) -> None:
+        """Answers once the actor has been restarted."""
+
 
 @dataclass
 class _RemoteEditor:
     actor: Any
+    deaths: int = 0
+    """Since its last answer."""
 
     async def __call__(self, jobs: list[Job]) -> list[list[Any]]:
-        try:
-            result: list[list[Any]] | DocmtError = await self.actor.work.remote(jobs)
-        except ray.exceptions.RayActorError as error:
-            raise EngineError(f"a post-editor keeps dying: {cluster.gist(error)}") from None
-        if isinstance(result, DocmtError):
-            raise result
-        return result
+        for _ in range(_TRIES):
+            try:
+                result: list[list[Any]] | DocmtError = await self.actor.work.remote(jobs)
+            except ray.exceptions.RayActorError as error:
+                self.deaths += 1
+                if self.deaths > _MOST_DEATHS:
+                    raise EngineError(f"a post-editor keeps dying: {cluster.gist(error)}") from None
+                await self.actor.is_up.options(max_task_retries=-1).remote()
+                continue
+            self.deaths = 0
+            if isinstance(result, DocmtError):
+                raise result
+            return result
+        raise ChildProcessError(CRASHED)  # the desk then tries each document alone
 
 
 @contextmanager
 def editors(aligner: str, placement: Placement) -> Iterator[list[Handle]]:
     """They reserve no cores, so that they can share a node with any other pool."""
-    editor = ray.remote(_EditorActor).options(
-        num_cpus=0, scheduling_strategy="SPREAD", max_restarts=5, max_task_retries=-1
+    editor = ray.remote(EditorActor).options(
+        num_cpus=0, scheduling_strategy="SPREAD", max_restarts=-1
     )
     actors = [
         editor.remote(aligner, placement.cpus, cluster.keys()) for _ in range(placement.replicas)

@@ -22,20 +22,18 @@ class RayPool(ExitStack):
     """Leaves the cluster, or stops the embedded one, at the end of its `with` block."""
 
     @cached_property
-    def _nodes(self) -> list[Node]:
+    def nodes(self) -> list[Node]:
+        """Connects."""
         self.enter_context(cluster.connected())
-        import ray
-
-        resources = (node["Resources"] for node in ray.nodes() if node["Alive"])
-        return [Node(int(each.get("CPU", 0)), int(each.get("GPU", 0))) for each in resources]
+        return cluster.nodes()
 
     def has_gpu(self) -> bool:
-        return any(node.gpus for node in self._nodes)
+        return any(node.gpus for node in self.nodes)
 
     def start(
         self, backlog: Path, work: Work, stages: Stages, settings: Settings
     ) -> AbstractContextManager[Flow]:
-        nodes = self._nodes
+        nodes = self.nodes
         from docmt.pipelines.dataflow import flowing
 
         return flowing(backlog, work, stages, settings, nodes)
@@ -43,13 +41,13 @@ class RayPool(ExitStack):
     def train(self, job: "TrainingJob") -> None:
         from docmt.pipelines import ray_training
 
-        ray_training.run(job, self._nodes)
+        ray_training.run(job, self.nodes)
 
     def measure(self, jobs: Sequence[Job]) -> Iterator[dict[bytes, bytes]]:
         """Those without a model are done here sooner than an actor would start."""
         yield from LocalPool().measure([job for job in jobs if not job.metric.has_model])
         if heavy := [job for job in jobs if job.metric.has_model]:
-            placement = place_models(self._nodes, self.has_gpu())
+            placement = place_models(self.nodes, self.has_gpu())
             from docmt.pipelines.evaluation.ray_meters import run_jobs
 
             yield from run_jobs(heavy, placement)

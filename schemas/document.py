@@ -63,6 +63,9 @@ class Outcome(BaseModel):
     """The earlier segments that were picked to be shown with this one."""
 
 
+_OUTCOME = set(Outcome.model_fields)
+
+
 class _Source(BaseModel):
     source: str
     reference: str | None = None
@@ -96,6 +99,10 @@ class Segment(Outcome, _Source):
     def done(self) -> bool:
         """It has a translation, so it is not translated again and serves as context."""
         return self.translation is not None
+
+    def outcome(self) -> str:
+        """Its `Outcome`, as JSON."""
+        return self.model_dump_json(include=_OUTCOME)
 
     def take(self, outcome: Outcome) -> None:
         self.translation, self.status = outcome.translation, outcome.status
@@ -164,6 +171,10 @@ class Document(BaseModel):
     def pair(self) -> Pair:
         assert self.source_lang and self.target_lang, "languages are settled on reading"
         return Pair(self.source_lang, self.target_lang)
+
+    @property
+    def characters(self) -> int:
+        return sum(len(segment.source) for segment in self.segments)
 
     @property
     def laid_out(self) -> bool:

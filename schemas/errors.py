@@ -18,6 +18,14 @@ class InputError(DocmtError):
     exit_status = 2
 
 
+class TooLarge(InputError):
+    """A request or an upload is past one of a server's limits."""
+
+
+class Busy(DocmtError):
+    """A server has as much work as it takes."""
+
+
 class EngineError(DocmtError):
     """The engine cannot serve any request: it is dead, down or refuses the key."""
 

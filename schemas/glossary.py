@@ -45,6 +45,13 @@ class Entry(RootModel[dict[str, tuple[str, ...]]]):
         return self.root.get(side) or self.root.get(_closest(language, tuple(self.root)), ())
 
 
+def as_entries(terms: Any) -> Any:
+    """A mapping from terms to their translations is a glossary that names no languages."""
+    if isinstance(terms, Mapping):
+        return [{SOURCE: term, TARGET: own} for term, own in terms.items()]
+    return terms
+
+
 @lru_cache(maxsize=1024)
 def _closest(language: str, offered: tuple[str, ...]) -> str:
     return closest(language, set(offered) - {SOURCE, TARGET}) or ""

@@ -20,6 +20,7 @@ from pydantic import (
 )
 
 from docmt.schemas.glossary import Entry
+from docmt.schemas.lanes import LANES
 from docmt.schemas.languages import LanguageTag, Pair
 
 
@@ -44,7 +45,7 @@ def _with_slots(*required: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
     """`a,b`, `a b` and `[a, b]` are the same list."""
     names = [value] if isinstance(value, str) else value
     if isinstance(names, list | tuple) and all(isinstance(name, str) for name in names):
@@ -145,7 +146,7 @@ class PosteditSettings(_Strict):
     """What is mended once a document is translated."""
 
     glossary: tuple[Entry, ...] = Field((), description="Terms to use, as CSV, TSV or TBX.")
-    fix: Annotated[tuple[Literal["consistency", "agreement"], ...], BeforeValidator(_listed)] = (
+    fix: Annotated[tuple[Literal["consistency", "agreement"], ...], BeforeValidator(listed)] = (
         Field((), description="Post-edit for consistency, agreement, or both in the order given.")
     )
     consistency: Literal["restrictive", "probabilistic"] = Field(
@@ -221,7 +222,7 @@ class ResourceSettings(_Strict):
 class MetricSettings(_Strict):
     """What is measured."""
 
-    metrics: Annotated[tuple[str, ...], BeforeValidator(_listed)] = Field(
+    metrics: Annotated[tuple[str, ...], BeforeValidator(listed)] = Field(
         (),
         description="Any of bleu, chrf, chrf++, ter, dbleu, comet, dcomet, slide, blonde, ltcr, "
         "ltcr-terms and omissions, with commas.",
@@ -251,7 +252,7 @@ class ComparisonSettings(_Strict):
         None, ge=100, le=1_000_000, description="The test's draws, if not 10,000 and 1,000."
     )
     seed: NonNegativeInt = Field(12345, description="Seed of the draws.")
-    by: Annotated[tuple[Slice, ...], BeforeValidator(_listed)] = Field(
+    by: Annotated[tuple[Slice, ...], BeforeValidator(listed)] = Field(
         (), description="Slice by any of domain, length, position and distance."
     )
 
@@ -307,13 +308,23 @@ class Settings(MetricSettings, ResourceSettings, InputSettings, TranslationSetti
 
     @property
     def usual_pair(self) -> Pair | None:
-        """The languages of a document that names none, if the model has learned just these."""
+        """For a document that names none: a model's only pair, or a server's. One may be empty."""
         return self._usual_pair
 
     @property
     def edits_kept(self) -> bool:
         """Translations from outside may be changed."""
         return False
+
+    @property
+    def lanes(self) -> int:
+        """How many sizes of work an engine keeps apart."""
+        return 1
+
+    @property
+    def glossary_must_apply(self) -> bool:
+        """One that has no terms for the documents' languages is a mistake."""
+        return True
 
 
 class OutsideSettings(Settings):
@@ -332,6 +343,44 @@ class OutsideSettings(Settings):
     @property
     def edits_kept(self) -> bool:
         return True
+
+
+class ServerSettings(Settings):
+    """Those of `docmt serve`. The languages are for documents that name none."""
+
+    jobs: str = Field("runs/jobs", description="The folder that holds the jobs.")
+    keep_hours: PositiveFloat = Field(24, description="How long a job is kept after its end.")
+    replicas: PositiveInt | None = Field(None, description="Most copies of the model, under load.")
+    min_replicas: NonNegativeInt = Field(1, description="Copies that stay loaded when idle.")
+    max_body: PositiveFloat = Field(1, description="Largest request to translate, in MiB.")
+    max_segments: PositiveInt = Field(5000, description="Most segments in such a request.")
+    max_requests: PositiveInt = Field(256, description="Most such requests, served or queued.")
+    max_upload: PositiveFloat = Field(64, description="Largest upload of a job, in MiB.")
+    max_jobs: PositiveInt = Field(16, description="Most jobs, running or queued.")
+
+    _glossary_was_sent: bool = False
+
+    @model_validator(mode="after")
+    def _fit_for_any_document(self) -> Self:
+        if given := self.model_fields_set & {*InputSettings.model_fields, "metrics"}:
+            raise ValueError(f"a server takes no {' or '.join(sorted(given))}")
+        if self.min_replicas > (self.replicas or self.min_replicas):
+            raise ValueError("--min-replicas is above --replicas")
+        return self
+
+    def changed(self, **values: Any) -> Self:
+        """For one request or job."""
+        changed = self.model_copy(update=values)
+        changed._glossary_was_sent = "glossary" in values
+        return changed
+
+    @property
+    def lanes(self) -> int:
+        return LANES
+
+    @property
+    def glossary_must_apply(self) -> bool:
+        return self._glossary_was_sent
 
 
 def _several(value: Any) -> Any:
@@ -353,7 +402,7 @@ class PreparationSettings(Settings):
     back_config: str | None = Field(None, description="Settings in YAML, for back-translating.")
     relabel: bool = Field(False, description="Identify languages, and mend or drop wrong labels.")
     identifier: str = Field("cis-lmu/glotlid", description="A fastText model, for --relabel.")
-    languages: Annotated[tuple[LanguageTag, ...], BeforeValidator(_listed)] = Field(
+    languages: Annotated[tuple[LanguageTag, ...], BeforeValidator(listed)] = Field(
         (), description="Those that --relabel may give, besides the ones that the input names."
     )
 

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NamedTuple
 
 from docmt.schemas.errors import DocmtError
+from docmt.schemas.lanes import LANES, current_lane
 from docmt.schemas.languages import Pair
 
 
@@ -28,13 +29,14 @@ _BATCH = 1000  # lines; more would fill the encoder's batches, but keep fewer ed
 class Desk:
     def __init__(self, editors: Sequence[Handle]) -> None:
         self._idle = deque(editors)
-        self._waiting: deque[_Waiting] = deque()
+        self._lanes: list[deque[_Waiting]] = [deque() for _ in range(LANES)]
         self._running: set[asyncio.Task[None]] = set()
 
     async def ask(self, job: Job) -> list[Any]:
         answer: asyncio.Future[list[Any]] = asyncio.get_running_loop().create_future()
+        waiting = self._lanes[current_lane.get()]
         # A new translation that is to be verified does not queue behind whole documents.
-        (self._waiting.appendleft if len(job.items) == 1 else self._waiting.append)((job, answer))
+        (waiting.appendleft if len(job.items) == 1 else waiting.append)((job, answer))
         if self._idle:
             task = asyncio.create_task(self._serve(self._idle.popleft()))
             self._running.add(task)
@@ -62,9 +64,12 @@ class Desk:
 
     def _next_batch(self) -> list[_Waiting]:
         batch, size = [], 0
-        while self._waiting and size < _BATCH:
-            job, answer = self._waiting.popleft()
-            if not answer.done():
-                batch.append((job, answer))
-                size += len(job.items)
+        for waiting in self._lanes:
+            while waiting and size < _BATCH:
+                job, answer = waiting.popleft()
+                if not answer.done():
+                    batch.append((job, answer))
+                    size += len(job.items)
+            if batch:
+                break
         return batch

@@ -5,7 +5,9 @@ documents meanwhile.
 """
 
 import logging
+from copy import copy
 from functools import cache, partial
+from typing import Self
 
 from docmt.actors.language.glossary import Glossary
 from docmt.actors.postedit.demands import FAULT, FLAGS, TOO_LONG, use_of
@@ -35,6 +37,12 @@ class Reviser:
         rules = [*settings.fix, *["glossary"] * bool(settings.glossary)]
         rules += ["antecedent"] * ("agreement" in rules)
         self._stale = (*(FLAGS[rule] for rule in rules), TOO_LONG, FAULT)
+
+    def through(self, translator: Translator) -> Self:
+        """The same reviser, for another translator on the same engine."""
+        other = copy(self)
+        other._engine, other._usage = translator.again, translator.usage
+        return other
 
     def _can_judge(self, pair: Pair) -> bool:
         """A glossary alone requires no tools, but a sentence-level model does better with them."""

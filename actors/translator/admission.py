@@ -2,6 +2,9 @@
 
 With more in flight than fits, each conversation's prefix is evicted between its turns, and every
 turn pays for its whole history again.
+
+A conversation makes room only for those of its own lane and earlier ones. Those of later lanes
+find themselves overbooked, and step aside between two turns.
 """
 
 import asyncio
@@ -11,6 +14,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from itertools import count
+
+from docmt.schemas.lanes import LANES, current_lane
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,55 +28,74 @@ class Need:
     """What the replies translate."""
 
 
+@dataclass(slots=True)
+class _Held:
+    """By the conversations of one lane and all earlier ones."""
+
+    active: int = 0
+    prompt: int = 0
+    source: int = 0
+
+
 class Admission:
     def __init__(self, slots: int, cache_tokens: int | None) -> None:
         self._slots = slots
         self.capacity = cache_tokens or math.inf
         self._search = None if cache_tokens else _CapacitySearch(self)
-        self.active = self._prompt = self._source = 0
+        self._held = [_Held() for _ in range(LANES)]
         self._translated, self._written = 200, 300  # a prior, until replies outweigh it
-        self._waiting: list[tuple[int, int, Need, asyncio.Future[None]]] = []
+        self._waiting: list[tuple[int, int, int, Need, asyncio.Future[None]]] = []
         self._arrivals = count()
 
-    def _tokens(self, prompt: int, source: int) -> float:
-        return prompt + source * self._written / self._translated
+    def _tokens(self, held: _Held, more: Need = Need()) -> float:
+        replies = (held.source + more.source) * self._written / self._translated
+        return held.prompt + more.prompt + replies
+
+    @property
+    def active(self) -> int:
+        return self._held[-1].active
 
     @property
     def reserved(self) -> float:
-        return self._tokens(self._prompt, self._source)
+        return self._tokens(self._held[-1])
 
     @property
     def overbooked(self) -> bool:
-        """Replies have turned out longer, or the cache smaller, than was thought."""
-        return self.active > 1 and self.reserved > 1.1 * self.capacity
+        """Replies have turned out longer, or the cache smaller, or an earlier lane has come."""
+        held = self._held[current_lane.get()]
+        too_long = held.active > 1 and self._tokens(held) > 1.1 * self.capacity
+        return too_long or held.active > self._slots
 
     @asynccontextmanager
     async def room_for(self, need: Need, rank: int) -> AsyncIterator[None]:
         """Lower ranks go first, so that a document once begun is not kept waiting by later ones."""
-        admitted = asyncio.get_running_loop().create_future()
-        heapq.heappush(self._waiting, (rank, next(self._arrivals), need, admitted))
+        admitted, lane = asyncio.get_running_loop().create_future(), current_lane.get()
+        heapq.heappush(self._waiting, (lane, rank, next(self._arrivals), need, admitted))
         self._admit()
         try:
             await admitted
             yield
         finally:
             if not admitted.cancelled():
-                self._reserve(need, -1)
+                self._reserve(need, lane, -1)
             self._admit()
 
-    def _reserve(self, need: Need, sign: int) -> None:
-        self.active += sign
-        self._prompt += sign * need.prompt
-        self._source += sign * need.source
+    def _reserve(self, need: Need, lane: int, sign: int) -> None:
+        for held in self._held[lane:]:
+            held.active += sign
+            held.prompt += sign * need.prompt
+            held.source += sign * need.source
 
     def _admit(self) -> None:
-        while self._waiting and self.active < self._slots:
-            *_, need, admitted = self._waiting[0]
+        while self._waiting:
+            lane, *_, need, admitted = self._waiting[0]
             if not admitted.cancelled():
-                total = self._tokens(self._prompt + need.prompt, self._source + need.source)
-                if self.active and total > self.capacity:
+                held = self._held[lane]
+                if held.active >= self._slots:
                     return
-                self._reserve(need, +1)
+                if held.active and self._tokens(held, need) > self.capacity:
+                    return
+                self._reserve(need, lane, +1)
                 admitted.set_result(None)
             heapq.heappop(self._waiting)
 

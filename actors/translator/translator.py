@@ -33,6 +33,9 @@ class Translator:
 
     def _follow(self, settings: Settings) -> None:
         self.planner = Planner(self.engine.card, settings, self.engine.vocabulary)
+        self._connect()
+
+    def _connect(self) -> None:
         asker = Asker(self.engine, self.planner, self._admission, self.usage)
         self._turns = Turns(self.planner, asker)
         self.again = Retranslator(self.planner, asker, self._turns, self._admission)
@@ -41,6 +44,13 @@ class Translator:
         """A translator that plans and prompts by other settings, and shares this one's engine."""
         other = copy(self)
         other._follow(settings)
+        return other
+
+    def counting(self, usage: Usage) -> Self:
+        """The same translator, which counts its work there."""
+        other = copy(self)
+        other.usage = usage
+        other._connect()
         return other
 
     async def translate(

@@ -14,6 +14,7 @@ from docmt.cli.options import (
     PreparationCommand,
     PromptCommand,
     ScoringCommand,
+    ServerCommand,
     SettingsCommand,
     TermsCommand,
     TrainingCommand,
@@ -228,6 +229,20 @@ def sweep(grid: str, folder: str, as_json: bool, **options: Any) -> None:
     from docmt import api
 
     printing.sweep(api.sweep(grid, folder, **options), as_json)
+
+
+@docmt.command(cls=ServerCommand)
+@click.option("--host", default="127.0.0.1", show_default=True, help="Any other needs a key.")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", default=8080, show_default=True)
+def serve(host: str, port: int, **options: Any) -> None:
+    """Translate documents and files over HTTP, on Ray Serve.
+
+    Ray is embedded, or the cluster at RAY_ADDRESS. With DOCMT_API_KEY set, clients must send that
+    key. --from and --to are for documents that name no languages.
+    """
+    from docmt import api
+
+    api.serve(host, port, **options)
 
 
 @docmt.command(cls=PreparationCommand)

@@ -12,6 +12,7 @@ _METAVARS = {
     **dict.fromkeys(["glossary", "notes", "exclude", "monolingual", "back_config"], "FILE"),
     **dict.fromkeys(["metrics", "by", "fix", "languages"], "LIST"),
     "endpoint": "URL",
+    "jobs": "DIR",
     **dict.fromkeys(["engine_args", "trainer_args"], "YAML"),
 }
 
@@ -85,6 +86,18 @@ class PreparationCommand(SettingsCommand):
         form = ("strategy", "window", "context_in", "seed", "scorer_device")
         shared = {*model, *form, *(name for group in whole for name in group.model_fields)}
         return setting in shared - {"idf"} or setting not in settings.Settings.model_fields
+
+
+class ServerCommand(SettingsCommand):
+    """A command that takes no setting about files or scores."""
+
+    model = "ServerSettings"
+
+    def takes(self, setting: str) -> bool:
+        from docmt.schemas.settings import InputSettings, MetricSettings
+
+        others = (*InputSettings.model_fields, *MetricSettings.model_fields)
+        return setting not in others or setting == "aligner"
 
 
 class TrainingCommand(SettingsCommand):

@@ -8,18 +8,21 @@ from docmt.pipelines.evaluation import store
 from docmt.pipelines.evaluation.measuring import Job
 from docmt.pipelines.evaluation.panel import Panel
 from docmt.pipelines.mailbox import Mailbox
-from docmt.pipelines.replicas.base import Replica
+from docmt.pipelines.replicas.base import Drafts, Replica
 from docmt.schemas import arrow
 
 
 class MetricsReplica(Replica):
     """Adds a column, `statistics`, whose first row has the store's entries for the whole block."""
 
+    stage = "a metric"
+    paces = False
+
     def __init__(self, mailbox: Mailbox, panel: Panel) -> None:
         super().__init__(mailbox)
         self._panel, self._models = panel, Models()
 
-    async def work(self, table: pa.Table) -> pa.Table:
+    async def work(self, table: pa.Table, drafts: Drafts) -> pa.Table:
         samples = [Sample.of(document) for document in arrow.from_table(table)]
         entries: dict[bytes, bytes] = {}
         for pair, metrics in self._panel.items():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from docmt.pipelines.mailbox import Mailbox
-from docmt.pipelines.replicas.base import Replica
+from docmt.pipelines.replicas.base import Drafts, Replica
 from docmt.schemas import arrow
 from docmt.schemas.document import Document
 from docmt.schemas.errors import explaining_failure
@@ -29,13 +29,12 @@ class Step:
 class StepReplica(Replica):
     def __init__(self, mailbox: Mailbox, step: Step) -> None:
         super().__init__(mailbox)
-        self._step = step
+        self._step, self.stage = step, step.name
         self._turn = asyncio.Lock()
         with explaining_failure(step.name):
             self._worker = step.load()
 
-    async def work(self, table: pa.Table) -> pa.Table:
-        await self.mailbox.take_up(table["key"].to_pylist())
+    async def work(self, table: pa.Table, drafts: Drafts) -> pa.Table:
         async with self._turn:
             documents = arrow.from_table(table)
             with explaining_failure(self._step.name):

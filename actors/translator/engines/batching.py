@@ -1,7 +1,7 @@
 """Turns single requests from many documents into batches of like length, for a blocking model."""
 
 import asyncio
-from collections import OrderedDict, deque
+from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -43,13 +43,15 @@ class Batcher:
         self._waiting: deque[tuple[Job, asyncio.Future[Reply]]] = deque()
         self._batches: deque[list[tuple[Job, asyncio.Future[Reply]]]] = deque()
         self._replies: OrderedDict[Job, asyncio.Future[Reply]] = OrderedDict()
+        self._askers: Counter[asyncio.Future[Reply]] = Counter()
         self._running: set[asyncio.Task[None]] = set()
+        self.has_failed = False
 
     async def submit(self, job: Job, remember: bool) -> Reply:
         """With `remember`, a job that was seen lately is not decoded again, and costs nothing."""
         if known := self._replies.get(job):
             self._replies.move_to_end(job)
-            return replace(await asyncio.shield(known), prompt_tokens=0, output_tokens=0)
+            return replace(await self._shared(job, known), prompt_tokens=0, output_tokens=0)
         future: asyncio.Future[Reply] = asyncio.get_running_loop().create_future()
         self._waiting.append((job, future))
         if len(self._running) < self._workers:
@@ -59,7 +61,19 @@ class Batcher:
         self._replies[job] = future
         if len(self._replies) > _REMEMBERED:
             self._replies.popitem(last=False)
-        return await asyncio.shield(future)
+        return await self._shared(job, future)
+
+    async def _shared(self, job: Job, future: asyncio.Future[Reply]) -> Reply:
+        """A job is dropped when the last of those who asked for it is cancelled."""
+        self._askers[future] += 1
+        try:
+            return await asyncio.shield(future)
+        finally:
+            self._askers[future] -= 1
+            if not self._askers[future]:
+                del self._askers[future]
+                if future.cancel():
+                    self._replies.pop(job, None)
 
     async def _work(self) -> None:
         while self._batches or self._waiting:
@@ -100,6 +114,7 @@ class Batcher:
             if future.done():
                 continue
             if error := decoding.exception():
+                self.has_failed = True
                 self._replies.pop(job, None)
                 future.set_exception(EngineError(f"decoding failed: {error}"))
             else:

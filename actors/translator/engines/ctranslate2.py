@@ -18,6 +18,7 @@ from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.models.chat_vocabulary import ChatVocabulary
 from docmt.actors.translator.models.sentence_vocabulary import END, SentenceVocabulary
 from docmt.schemas.errors import EngineError
+from docmt.schemas.lanes import current_lane
 from docmt.schemas.languages import Pair
 from docmt.schemas.settings import Settings
 
@@ -44,7 +45,7 @@ class CTranslate2Engine(Engine):
         arguments = {
             "device": device,
             "compute_type": "int8",
-            "inter_threads": workers,
+            "inter_threads": workers * settings.lanes,
             "intra_threads": max(1, threads // workers),
         } | settings.engine_args
         kind = ctranslate2.Generator if card.chat else ctranslate2.Translator
@@ -52,11 +53,16 @@ class CTranslate2Engine(Engine):
             self._model = kind(str(converted(card)), **arguments)
         except (RuntimeError, TypeError, ValueError) as error:
             raise EngineError(f"CTranslate2 could not load {card.name}: {error}") from error
-        self._batcher = Batcher(
-            self._continue if card.chat else self._translate,
-            self._model.num_generators if card.chat else self._model.num_translators,
-            _BATCH_TOKENS.get(self._model.device, _BATCH_TOKENS["cpu"]),
-        )
+        # A batch takes seconds and cannot be interrupted, so each lane has workers of its own.
+        workers = self._model.num_generators if card.chat else self._model.num_translators
+        self._batchers = [
+            Batcher(
+                self._continue if card.chat else self._translate,
+                max(1, workers // settings.lanes),
+                _BATCH_TOKENS.get(self._model.device, _BATCH_TOKENS["cpu"]),
+            )
+            for _ in range(settings.lanes)
+        ]
         self.slots = settings.concurrency or (32 if card.chat else 8192)
         self._framing = cache(self._frame)
 
@@ -95,7 +101,7 @@ class CTranslate2Engine(Engine):
                 raise Overflow
             room = min(request.max_tokens, self.card.context_length) + len(forced)
         job = Job(tuple(tokens), room, search, forced)
-        reply = await self._batcher.submit(job, remember=not self.card.chat)
+        reply = await self._batchers[current_lane.get()].submit(job, remember=not self.card.chat)
         # The prefix is given back as it came, since it may have characters that the model lacks.
         return replace(reply, text=request.prefix + reply.text) if forced else reply
 
@@ -144,8 +150,13 @@ class CTranslate2Engine(Engine):
             replies.append(Reply(self.vocabulary.decode(ids), not ended, len(job.tokens), len(ids)))
         return replies
 
+    @property
+    def is_dead(self) -> bool:
+        return any(batcher.has_failed for batcher in self._batchers)
+
     async def close(self) -> None:
-        self._batcher.close()
+        for batcher in self._batchers:
+            batcher.close()
 
 
 def _arguments(search: Search) -> dict[str, Any]:

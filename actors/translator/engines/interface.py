@@ -87,6 +87,11 @@ class Engine(ABC):
     async def generate(self, request: Request) -> Reply:
         """Raises `Declined` if this request cannot be served, and `EngineError` if none can."""
 
+    @property
+    def is_dead(self) -> bool:
+        """Only a new process would serve again."""
+        return False
+
     async def close(self) -> None:  # noqa: B027 (not every engine holds something)
         """Release the model."""
 

@@ -121,6 +121,10 @@ class VllmEngine(Engine):
                 raise EngineError(f"vLLM's engine died: {error}") from error
             raise Declined(f"vLLM declined the request: {error.__cause__ or error}") from error
 
+    @property
+    def is_dead(self) -> bool:
+        return bool(self._llm.errored)
+
     async def close(self) -> None:
         self._llm.shutdown()
         del self._llm

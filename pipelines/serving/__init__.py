@@ -1,0 +1,1 @@
+"""What stands behind the HTTP API: requests and jobs, on a shared pool of engines."""

@@ -1,0 +1,90 @@
+"""A run's pool in a server: the translator is the server's own, and all else is in this process."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from docmt.actors.postedit.desk import Handle
+from docmt.pipelines.backlog import Work
+from docmt.pipelines.local_pool import LocalPool
+from docmt.pipelines.mailbox import Mail, Mailbox
+from docmt.pipelines.pool import Flow, Stages, block_plan
+from docmt.pipelines.replicas.base import Replica
+from docmt.pipelines.replicas.drafting import DraftingReplica, OnSegment
+from docmt.pipelines.serving.engines import Engines
+from docmt.pipelines.serving.job_folder import Attempt
+from docmt.pipelines.serving.worker import Order
+from docmt.schemas.document import Document
+from docmt.schemas.lanes import lane_for
+from docmt.schemas.settings import Settings
+from docmt.schemas.usage import Usage
+
+
+@dataclass
+class ServedPool(LocalPool):
+    engines: Engines
+    options: str
+    watch: Callable[[Attempt | None], None]
+    """Called twice a second, with the translator's progress once that has begun."""
+    replicas: int
+
+    def has_gpu(self) -> bool:
+        return False  # they are the engines'
+
+    def main_replica(
+        self, mailbox: Mailbox, work: Work, stages: Stages, settings: Settings, editor: Handle
+    ) -> Replica:
+        _, blocks = block_plan(work, self.replicas, settings)
+        order = Order([], self.options, lane_for(work.characters))
+        return _Forwarder(mailbox, self.engines, order, settings, blocks)
+
+    @contextmanager
+    def start(
+        self, backlog: Path, work: Work, stages: Stages, settings: Settings
+    ) -> Iterator[Flow]:
+        with super().start(backlog, work, stages, settings) as flow:
+
+            def collect(finished: list[str]) -> Mail:
+                mail = flow.collect(finished)
+                self.watch(
+                    Attempt(left=work.segments, usage=mail.usage) if stages.translator else None
+                )
+                return mail
+
+            yield replace(flow, collect=collect)
+
+
+class _Forwarder(DraftingReplica):
+    """Sends only so many blocks for each replica that is up, so that a new one finds work."""
+
+    def __init__(
+        self, mailbox: Mailbox, engines: Engines, order: Order, settings: Settings, blocks: int
+    ) -> None:
+        super().__init__(mailbox)
+        self._engines, self._order, self._settings = engines, order, settings
+        self._blocks_each, self._replicas = blocks, 1
+        self._free = asyncio.Semaphore(blocks)
+        self._growing = asyncio.create_task(self._grow())
+        self.usage = Usage()
+
+    async def _grow(self) -> None:
+        while True:
+            count = await asyncio.to_thread(self._engines.count)
+            for _ in range((count - self._replicas) * self._blocks_each):
+                self._free.release()
+            self._replicas = max(self._replicas, count)
+            await asyncio.sleep(2)
+
+    async def finish(self, documents: list[Document], on_segment: OnSegment) -> list[Document]:
+        async with self._free:
+            order = replace(self._order, documents=documents)
+            return await self._engines.translate(order, self._settings, on_segment, self._spend)
+
+    def _spend(self, usage: Usage) -> None:
+        self.usage += usage
+
+    async def close(self) -> None:
+        await super().close()
+        self._growing.cancel()
