@@ -14,7 +14,7 @@ OUT ?= runs/example
 CONFIG ?= examples/t5-small.yaml
 GRID ?= examples/sweeps/small.yaml
 
-.PHONY: install translate-corpus sweep train test lint test-models test-vllm bench lock clean
+.PHONY: install translate-corpus serve sweep train test lint test-cluster test-models test-vllm bench lock clean
 
 install: $(INSTALLED)
 
@@ -24,10 +24,13 @@ $(INSTALLED): pyproject.toml $(LOCK)
 	rm -f $(VENV)/.installed-*
 	touch $@
 
-# RAY_ADDRESS, if given, reaches the command through the environment.
+# RAY_ADDRESS, if given, reaches the command through the environment. The run is then a Ray job.
 translate-corpus: install
-	$(BIN)/docmt translate-corpus $(INPUT) -o '$(OUT)' $(if $(CONFIG),--config '$(CONFIG)') $(ARGS)
+	$(BIN)/docmt translate-corpus $(INPUT) -o '$(OUT)' $(if $(CONFIG),--config '$(CONFIG)') $(if $(filter-out local,$(RAY_ADDRESS)),--job) $(ARGS)
 	@echo "To read it: $(BIN)/docmt export '$(OUT)' -o translated.jsonl"
+
+serve: install
+	$(BIN)/docmt serve $(if $(CONFIG),--config '$(CONFIG)') $(ARGS)
 
 sweep: OUT = runs/sweeps
 sweep: install
@@ -69,6 +72,12 @@ endif
 
 .venv-comet/comet-version: actors/metrics/comet/environment.py | $(INSTALLED)
 	DOCMT_COMET_ENV='$(CURDIR)/.venv-comet' $(BIN)/docmt setup comet
+
+build/minio:
+	micromamba create --quiet --yes --prefix '$(CURDIR)/$@' --channel conda-forge minio-server
+
+test-cluster: install build/minio
+	PATH="$(CURDIR)/build/minio/bin:$$PATH" $(BIN)/pytest -m cluster $(ARGS)
 
 test-models: install $(VENV)/.spacy-models .venv-comet/comet-version
 	DOCMT_COMET_ENV='$(CURDIR)/.venv-comet' $(BIN)/pytest -m models $(ARGS)

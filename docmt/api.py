@@ -6,8 +6,8 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any, Self, overload
 
 from docmt.actors.relevance.merged import Row
+from docmt.pipelines import cluster, dry_run
 from docmt.pipelines import contrastive_probe as contrastive
-from docmt.pipelines import dry_run
 from docmt.pipelines import export as exporting
 from docmt.pipelines import merged_probe as merged
 from docmt.pipelines import postedit_files as editing
@@ -99,9 +99,20 @@ def translate_files(
     return files.translate_files(_several(inputs), output, load_settings(**options), as_jsonl)
 
 
-def translate_corpus(inputs: Path | Sequence[Path], run: Path, **options: Any) -> Summary:
-    """`docmt translate-corpus`: into a run folder, on Ray. The same call again resumes."""
-    settings, folder = load_settings(**options), RunFolder(Location.of(run))
+def translate_corpus(
+    inputs: Path | Sequence[Path], run: Path, as_job: bool = False, **options: Any
+) -> Summary:
+    """`docmt translate-corpus`: into a run folder, on Ray. The same call again resumes.
+
+    It is a Ray job if `as_job`, or if RAY_ADDRESS is the URL of a cluster's dashboard.
+    """
+    settings = load_settings(**options)
+    if as_job or cluster.is_job_server():
+        from docmt.pipelines.submission.order import Order
+        from docmt.pipelines.submission.submit import submit
+
+        return submit(Order.of(_several(inputs), run, settings))
+    folder = RunFolder(Location.of(run))
     with RayPool() as pool:
         corpus = Corpus(_several(inputs), settings, folder.location)
         return running.translate_corpus(corpus, folder, settings, pool)

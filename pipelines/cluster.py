@@ -37,15 +37,26 @@ _KEYS = ("OPENAI_API_KEY", "HF_TOKEN")
 _QUIET = {"logging_level": logging.ERROR, "log_to_driver": False}
 
 
+def is_embedded() -> bool:
+    return _address() in ("", "local")
+
+
+def is_job_server() -> bool:
+    return _address().startswith(("http://", "https://"))
+
+
+def _address() -> str:
+    return os.environ.get("RAY_ADDRESS", "")
+
+
 @contextmanager
 def connected() -> Iterator[None]:
-    address = os.environ.get("RAY_ADDRESS", "")
-    if address.startswith(("ray://", "http")):
+    address, embedded = _address(), is_embedded()
+    if "://" in address:
         raise InputError(
-            "Ray Data needs its driver on a node of the cluster: run the command there, with "
-            "RAY_ADDRESS=auto or the head's host:6379"
+            "this command must run on a node of the cluster, with RAY_ADDRESS=auto or the head's "
+            "host:6379; only translate-corpus takes the dashboard's http:// address"
         )
-    embedded = address in ("", "local")
     with ExitStack() as stack:
         if not _has_session():
             # Ray reads these on import, and the processes that it starts inherit them.

@@ -36,9 +36,9 @@ from docmt.schemas.settings import Settings, TranslationSettings
 log = logging.getLogger(__name__)
 
 # Engine arguments that set capacity, or may hold a key. Neither kind is recorded.
+_SECRET = re.compile(r"(?i)key|secret|password|auth|header|cookie|(^|[_-])token$")
 _NOT_RECORDED = re.compile(
-    r"(?i)key|secret|password|auth|header|cookie|(^|[_-])token$"
-    r"|threads|parallel|memory|max_num_|blocks?_|queued|eager"
+    rf"{_SECRET.pattern}|threads|parallel|memory|max_num_|blocks?_|queued|eager"
 )
 
 
@@ -64,10 +64,14 @@ def deciding_settings(
     return values
 
 
-def _recorded(arguments: Any) -> Any:
+def _recorded(arguments: Any, unless: re.Pattern[str] = _NOT_RECORDED) -> Any:
     if isinstance(arguments, dict):
-        return {n: _recorded(it) for n, it in arguments.items() if not _NOT_RECORDED.search(n)}
-    return list(map(_recorded, arguments)) if isinstance(arguments, list) else arguments
+        return {n: _recorded(it, unless) for n, it in arguments.items() if not unless.search(n)}
+    return [_recorded(it, unless) for it in arguments] if isinstance(arguments, list) else arguments
+
+
+def may_hold_a_key(arguments: Any) -> bool:
+    return bool(_recorded(arguments, _SECRET) != arguments)
 
 
 def differences(before: dict[str, Any], now: dict[str, Any]) -> list[str]:

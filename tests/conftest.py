@@ -1,4 +1,6 @@
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -64,6 +66,16 @@ def t5():
         yield translator
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium")
+    assert program, "these tests need chromium on the PATH"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
 @pytest.fixture
 def environment(tmp_path_factory):
     """For child processes. Where its bootstrap file exists, Ray never looks for a cloud."""
@@ -102,6 +114,22 @@ def start(environment, tmp_path):
     for process in started:
         process.kill()
         process.wait()
+
+
+@pytest.fixture
+def start_server(start):
+    """Starts `docmt serve ARGUMENTS`, and gives its process and a client once it is up."""
+    from tests.web.servers import Client
+
+    def start_server(*arguments, **variables):
+        process, said = start("serve", "--port", 0, *arguments, **variables), b""
+        for line in process.stderr:
+            said += line
+            if address := re.search(rb"Serving at (\S+),", line):
+                return process, Client(address[1].decode())
+        raise AssertionError(said.decode())
+
+    return start_server
 
 
 @pytest.fixture

@@ -14,8 +14,11 @@ from docmt.actors.language import protection
 from docmt.actors.translator.engines.interface import Engine, Reply
 from docmt.actors.translator.models import lookup
 from docmt.pipelines.event_loop import EventLoop
+from docmt.schemas.errors import EngineError
 
 ENGINE = "tests.fakes:FakeEngine"
+POISON = "This sentence ends the process."
+FATAL = "This sentence ends the engine, the first time that it is logged."
 _GERMAN = {
     size: words.split()
     for size, words in {
@@ -55,6 +58,7 @@ class FakeEngine(Engine):
 
     script = None
     requests = []  # noqa: RUF012
+    is_dead = False
 
     def __init__(self, card, settings):
         super().__init__(card, settings)
@@ -64,10 +68,17 @@ class FakeEngine(Engine):
         FakeEngine.requests.append(request)
         text = asked(request.messages)
         self.room(sum(self.vocabulary.count(m["content"]) for m in request.messages), request)
-        await asyncio.sleep(float(os.environ.get("FAKE_DELAY", 0)))
+        is_slow = Path(os.environ.get("FAKE_BRAKE", "/")).exists()
+        await asyncio.sleep(is_slow * float(os.environ.get("FAKE_DELAY", 0)))
+        if text == POISON:
+            os._exit(1)
         if log := os.environ.get("FAKE_LOG"):
+            self.is_dead |= text == FATAL and FATAL not in Path(log).read_text()
+            entry = {"pid": os.getpid(), "text": text, "code": protection.__file__}
             with Path(log).open("a") as file:
-                file.write(json.dumps({"pid": os.getpid(), "text": text}) + "\n")
+                file.write(json.dumps(entry) + "\n")
+        if self.is_dead:
+            raise EngineError("the engine has died")
         reply = FakeEngine.script(request) if FakeEngine.script else pseudo(text)
         reply = await reply if asyncio.iscoroutine(reply) else reply
         return Reply(reply, output_tokens=len(reply.split())) if isinstance(reply, str) else reply
@@ -75,6 +86,11 @@ class FakeEngine(Engine):
 
 class FakeGpuEngine(FakeEngine):
     placement = "gpu"
+
+
+class OversizedEngine(FakeEngine):
+    def __init__(self, card, settings):
+        os._exit(1)
 
 
 class PinningEngine(FakeEngine):

@@ -3,6 +3,7 @@
 import logging
 import signal
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -64,10 +65,16 @@ def translate(
 @docmt.command(cls=SettingsCommand)
 @_inputs
 @click.option("-o", "--output", "run", metavar="RUN", help="The run folder.")
+@click.option("--job/--no-job", help="On a cluster: run as a Ray job, which outlives this command.")
 @_dry_run
 @_json
 def translate_corpus(
-    inputs: tuple[str, ...], run: str | None, dry_run: bool, as_json: bool, **options: Any
+    inputs: tuple[str, ...],
+    run: str | None,
+    job: bool,
+    dry_run: bool,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Translate a corpus on Ray, into a run folder.
 
@@ -79,7 +86,21 @@ def translate_corpus(
         return printing.forecast(api.forecast(inputs, on_ray=True, **options), as_json)
     if run is None:
         raise click.UsageError("name the run folder with -o")
-    return printing.summary(api.translate_corpus(inputs, run, **options), as_json)
+    return printing.summary(api.translate_corpus(inputs, run, job, **options), as_json)
+
+
+@docmt.command(hidden=True)
+@click.argument("file", type=click.Path(path_type=Path))
+def run_order(file: Path) -> None:
+    """What the Ray job of translate-corpus runs."""
+    from docmt.pipelines.submission.order import Order
+
+    order = Order.take_up(file)
+    from docmt import api
+
+    summary = api.translate_corpus(order.inputs, order.run, **order.options)
+    click.echo(summary.model_dump_json())
+    sys.exit(0 if summary.flawless else 3)
 
 
 @docmt.command(cls=ScoringCommand)

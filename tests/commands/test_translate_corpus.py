@@ -6,7 +6,6 @@ import os
 import secrets
 import signal
 import subprocess
-import sys
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +17,7 @@ import sacrebleu
 from aiohttp import web
 
 import docmt
+from tests.clusters import cluster
 from tests.commands.processes import family, wait_for, wait_until_ended
 from tests.fakes import ENGINE, pseudo
 from tests.samples import ROOT, T5, public, read_jsonl, sentences, write_jsonl
@@ -158,45 +158,16 @@ def test_a_model_that_cannot_load_stops_the_run_with_the_cause(command, corpus, 
     assert "CTranslate2 could not load" in done.stderr
 
 
-CLUSTER = """
-import sys
-from unittest import mock
-from ray.cluster_utils import Cluster
-
-mock.patch("ray._private.node.Node.start_api_server").start()
-cluster = Cluster(initialize_head=True, head_node_args={"num_cpus": 0, "include_dashboard": False})
-nodes = [cluster.add_node(num_cpus=1, num_gpus=1) for _ in range(2)]
-print("address", cluster.address, flush=True)
-for line in sys.stdin:
-    cluster.remove_node(nodes.pop(), allow_graceful=False)
-cluster.shutdown()
-"""
-
-
-def test_on_a_cluster_the_pool_takes_every_gpu_and_outlives_a_node(
-    start, command, tmp_path, log, environment
-):
+@pytest.mark.cluster
+def test_on_a_cluster_the_pool_takes_every_gpu_and_outlives_a_node(start, command, tmp_path, log):
     rows = [{"segments": sentences(60, n)} for n in range(16)]
     write_jsonl(tmp_path / "in.jsonl", rows)
-    quiet = {
-        "RAY_USAGE_STATS_ENABLED": "0",
-        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-        "RAY_AUTH_MODE": "token",
-        "RAY_AUTH_TOKEN": secrets.token_hex(16),
-    }
-    with subprocess.Popen(
-        [sys.executable, "-c", CLUSTER],
-        env=environment | quiet | {"FAKE_DELAY": "0.1", "FAKE_LOG": str(log)},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        text=True,
-    ) as cluster:
-        address = next(line.split()[1] for line in cluster.stdout if line.startswith("address"))
-        process = start(*RUN, "--engine", "tests.fakes:FakeGpuEngine", RAY_ADDRESS=address, **quiet)
+    with cluster(2, FAKE_DELAY=0.1, FAKE_LOG=log) as nodes:
+        process = start(*RUN, "--engine", "tests.fakes:FakeGpuEngine", **nodes.variables)
         wait_for(lambda: len(read_jsonl(log)) > 500 or process.poll() is not None)
         assert process.poll() is None, process.stderr.read().decode()
         assert len({row["pid"] for row in read_jsonl(log)}) == 2
-        print("lose a node", file=cluster.stdin, flush=True)
+        nodes.kill_node(1)
         stderr = process.communicate(timeout=180)[1].decode()
 
     assert process.returncode == 0, stderr

@@ -1,9 +1,7 @@
 """The report, in Chromium."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import docmt
 from tests.actors.metrics.test_ltcr import GERMAN, SOURCES
@@ -12,14 +10,6 @@ from tests.samples import noisy_system, sentences, translated
 pytestmark = pytest.mark.models
 
 HOSTILE = '</script><img src="x" onerror="document.title = 1"> {{ 7 * 7 }} &amp;'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium")
-    assert program, "these tests need chromium on the PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""A run as a Ray job, which brings docmt's code with it and outlives the terminal."""
