@@ -28,3 +28,11 @@ class Simulated(Instant):
         async with self.free:
             await asyncio.sleep(reply.output_tokens * SLOTS / TOKENS_A_SECOND)
         return reply
+
+
+class SimulatedGpu(Simulated):
+    placement = "gpu"
+
+
+class InstantGpu(Instant):
+    placement = "gpu"

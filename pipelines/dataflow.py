@@ -44,6 +44,7 @@ from docmt.schemas.errors import DocmtError, EngineError
 from docmt.schemas.settings import Settings
 
 _GATHER = 0.3  # seconds for the first blocks to arrive, so that the first batches are full
+_AHEAD = 128  # tables for each replica
 _LAST_CALLS = 2  # seconds
 _LOADS = 3  # that each replica may die in; the quarantine bounds all other restarts
 
@@ -55,13 +56,17 @@ class _BacklogSource(Datasource):  # type: ignore[misc]
     own memory.
     """
 
-    def __init__(self, path: Path, characters: int, ahead: int, mailbox: Any) -> None:
+    def __init__(self, path: Path, characters: int, replicas: int, mailbox: Any) -> None:
         super().__init__()
-        self._path, self._characters, self._ahead, self._mailbox = path, characters, ahead, mailbox
+        self._path, self._characters, self._mailbox = path, characters, mailbox
+        self._replicas = replicas
 
     def _read(self) -> Iterator[pa.Table]:
         collect_garbage_rarely()
-        sent, taken = deque([0], maxlen=self._ahead), 0
+        if self._replicas > 1:  # else the first to load would take all of a small corpus
+            ray.get(self._mailbox.wait_until_loaded.remote(self._replicas))
+            time.sleep(_GATHER)  # for Ray Data to hear of the last
+        sent, taken = deque([0], maxlen=_AHEAD * self._replicas), 0
         for table in read_pending(self._path, self._characters):
             if taken < sent[0]:
                 taken = ray.get(self._mailbox.wait_until_taken.remote(sent[0]))
@@ -95,7 +100,7 @@ class ReplicaActor:
             if ray.get(mailbox.begin_loading.remote()) > most_loads:
                 raise EngineError("replicas keep dying while they load; they may lack memory")
             self._replica = make(cast(Mailbox, _RemoteMailbox(mailbox)))
-            mailbox.end_loading.remote()
+            mailbox.end_loading.remote(self._replica.paces)
         except DocmtError as error:
             ray.get(mailbox.post_error.remote(error))
             raise
@@ -159,8 +164,8 @@ def _flowing(
     size, in_flight = block_plan(work, replicas, settings)
 
     most_loads = _LOADS * sum(placement.replicas for _, placement in pools)
-    source = _BacklogSource(backlog, size // 2, 128 * replicas, mailbox)
-    with DataContext.current(_context(size, replicas)):
+    source = _BacklogSource(backlog, size // 2, replicas, mailbox)
+    with DataContext.current(_context(size)):
         dataset = ray.data.read_datasource(
             source, override_num_blocks=1, num_cpus=0, label_selector=here
         )
@@ -211,15 +216,13 @@ def _start_mailbox(node: dict[str, str]) -> Any:
         os.close(silence)
 
 
-def _context(size: int, replicas: int) -> DataContext:
+def _context(size: int) -> DataContext:
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     context = DataContext.get_current().copy()
     context.enable_progress_bars = context.print_on_execution_start = False
     context.target_min_block_size, context.target_max_block_size = 1, 2 * size
     context._max_num_blocks_in_streaming_gen_buffer = 64  # at its default of 2, engines starve
     context.execution_no_progress_timeout_s = -1  # a book may take hours to come out
-    if replicas > 1:  # else the first replica to load takes all of a small corpus
-        context.wait_for_min_actors_s = 3600
     return context
 
 

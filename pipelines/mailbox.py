@@ -1,6 +1,7 @@
 """Carries what a dataflow cannot: progress, unfinished work and errors, from replicas to driver."""
 
 import asyncio
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterable
@@ -11,6 +12,8 @@ from docmt.pipelines.score_cache import ScoreCache
 from docmt.schemas.errors import DocmtError
 from docmt.schemas.run import Draft
 from docmt.schemas.usage import Usage
+
+_TO_START = 10  # seconds
 
 
 @dataclass
@@ -46,7 +49,8 @@ class Mailbox:
         self._more_taken = asyncio.Event()
         self._starts: dict[str, dict[str, int]] = defaultdict(dict)
         """For each stage, how often a document has been begun since its last progress."""
-        self._loading = 0
+        self._loading = self._loaded = 0
+        self._made = time.monotonic()
 
     async def post(self, replica: str, stage: str, usage: Usage, drafts: list[Draft]) -> None:
         self._usage[replica] = usage
@@ -72,8 +76,17 @@ class Mailbox:
         self._loading += 1
         return self._loading
 
-    async def end_loading(self) -> None:
+    async def end_loading(self, is_main: bool) -> None:
         self._loading = 0
+        self._loaded += is_main
+
+    async def wait_until_loaded(self, replicas: int) -> None:
+        """Or until the rest have had as long again as the first: their node may be gone."""
+        deadline = math.inf
+        while self._loaded < replicas and (now := time.monotonic()) < deadline:
+            if self._loaded:
+                deadline = min(deadline, now + (now - self._made) + _TO_START)
+            await asyncio.sleep(0.1)
 
     async def take_up(self, stage: str, keys: list[str], paces: bool) -> dict[str, Past]:
         """A replica takes up these documents. Which of them had one that has died?"""

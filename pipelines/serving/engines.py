@@ -2,8 +2,8 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import aclosing, asynccontextmanager, nullcontext, suppress
 from dataclasses import replace
 
 from docmt.pipelines.quarantine import GUILTY, SUSPECT, give_up
@@ -21,6 +21,28 @@ class ReplicaLost(Exception):
     """It died, or was stopped because the load had fallen."""
 
 
+class Leases:
+    """Orders that can be called back and sent anew, so that a new replica gets its share."""
+
+    def __init__(self) -> None:
+        self._held: dict[asyncio.Timeout, None] = {}
+
+    @asynccontextmanager
+    async def held(self) -> AsyncIterator[None]:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None) as lease:
+                self._held[lease] = None
+                try:
+                    yield
+                finally:
+                    self._held.pop(lease, None)
+
+    def end(self, share: float) -> None:
+        """The newest, of which least has been done."""
+        for _ in range(int(share * len(self._held))):
+            self._held.popitem()[0].reschedule(0)
+
+
 class Engines(ABC):
     @abstractmethod
     def call(self, order: Order) -> AsyncGenerator[Update, None]:
@@ -36,6 +58,7 @@ class Engines(ABC):
         settings: Settings,
         on_segment: OnSegment,
         spend: Callable[[Usage], None],
+        leases: Leases | None = None,
     ) -> list[Document]:
         documents, crashes = order.documents, order.crashes
         while crashes < GUILTY:
@@ -47,7 +70,10 @@ class Engines(ABC):
                 return [document for [document] in done]
             begun = not crashes
             try:
-                async with aclosing(self.call(replace(order, crashes=crashes))) as updates:
+                async with (
+                    leases.held() if leases and crashes < SUSPECT else nullcontext(),
+                    aclosing(self.call(replace(order, crashes=crashes))) as updates,
+                ):
                     async for update in updates:
                         begun = True
                         spend(update.usage)

@@ -112,13 +112,15 @@ def deployed(offer: Offer, application: str) -> Iterator[Service]:
             pool = deployments.translator(offer, cluster.this_node())
             serve.run(pool, name=application, route_prefix=None)
         except RuntimeError as error:
-            raise EngineError(f"the engine cannot start: {_cause(error)}") from None
+            raise EngineError(f"the engine cannot start: {_cause(application, error)}") from None
         yield service(offer, application)
     finally:
         serve.delete(application)
 
 
-def _cause(error: Exception) -> str:
-    return (
-        str(error).strip().splitlines()[-1].removeprefix(f"{EngineError.__module__}.EngineError: ")
-    )
+def _cause(application: str, error: Exception) -> str:
+    """The last line of a constructor's traceback."""
+    status = serve.status().applications.get(application)
+    messages = [pool.message for pool in status.deployments.values()] if status else []
+    last = ("\n".join(messages).strip() or str(error)).splitlines()[-1]
+    return last.removeprefix(f"{EngineError.__module__}.EngineError: ")

@@ -13,7 +13,7 @@ from docmt.pipelines.mailbox import Mail, Mailbox
 from docmt.pipelines.pool import Flow, Stages, block_plan
 from docmt.pipelines.replicas.base import Replica
 from docmt.pipelines.replicas.drafting import DraftingReplica, OnSegment
-from docmt.pipelines.serving.engines import Engines
+from docmt.pipelines.serving.engines import Engines, Leases
 from docmt.pipelines.serving.job_folder import Attempt
 from docmt.pipelines.serving.worker import Order
 from docmt.schemas.document import Document
@@ -57,30 +57,34 @@ class ServedPool(LocalPool):
 
 
 class _Forwarder(DraftingReplica):
-    """Sends only so many blocks for each replica that is up, so that a new one finds work."""
+    """Sends so many blocks for each replica, and deals them out again when one is added."""
 
     def __init__(
         self, mailbox: Mailbox, engines: Engines, order: Order, settings: Settings, blocks: int
     ) -> None:
         super().__init__(mailbox)
         self._engines, self._order, self._settings = engines, order, settings
-        self._blocks_each, self._replicas = blocks, 1
-        self._free = asyncio.Semaphore(blocks)
-        self._growing = asyncio.create_task(self._grow())
+        self._free, self._leases = asyncio.Semaphore(blocks), Leases()
+        self._growing = asyncio.create_task(self._grow(blocks))
         self.usage = Usage()
 
-    async def _grow(self) -> None:
+    async def _grow(self, blocks: int) -> None:
+        most, before = 1, 0
         while True:
             count = await asyncio.to_thread(self._engines.count)
-            for _ in range((count - self._replicas) * self._blocks_each):
+            if 0 < before < count:
+                self._leases.end(1 - before / count)
+            for _ in range((count - most) * blocks):
                 self._free.release()
-            self._replicas = max(self._replicas, count)
+            most, before = max(most, count), count
             await asyncio.sleep(2)
 
     async def finish(self, documents: list[Document], on_segment: OnSegment) -> list[Document]:
+        order = replace(self._order, documents=documents)
         async with self._free:
-            order = replace(self._order, documents=documents)
-            return await self._engines.translate(order, self._settings, on_segment, self._spend)
+            return await self._engines.translate(
+                order, self._settings, on_segment, self._spend, self._leases
+            )
 
     def _spend(self, usage: Usage) -> None:
         self.usage += usage

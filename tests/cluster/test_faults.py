@@ -18,7 +18,7 @@ from tests.samples import read_jsonl, sentences, write_jsonl
 
 pytestmark = pytest.mark.cluster
 
-RUN = ["translate-corpus", "in.jsonl", "-o", "run", "--from", "en", "--to", "de"]
+RUN = ["translate-corpus", "in.jsonl", "-o", "run", "--from", "en", "--to", "de", "--no-checks"]
 
 
 def test_twenty_kills_leave_every_document_exactly_once(start, command, tmp_path):

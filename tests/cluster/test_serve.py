@@ -55,7 +55,8 @@ def test_a_real_model_keeps_to_loopback_and_ctrl_c_ends_it(start_server, command
     assert addresses
     assert all(ipaddress.ip_address(ip.removeprefix("::ffff:")).is_loopback for ip in addresses)
     os.killpg(process.pid, signal.SIGINT)
-    assert (process.communicate(timeout=60)[1], process.returncode) == (b"", 0)
+    said = process.communicate(timeout=60)[1].decode()
+    assert (said, process.returncode) == (f"Job {job.rpartition('/')[2]}: finished.\n", 0)
     wait_until_ended(children, 20)
 
 
@@ -134,7 +135,7 @@ def test_keys_are_written_nowhere(start_server, server, tmp_path):
 def test_on_a_cluster_replicas_follow_the_load_and_a_node_may_be_lost(start_server, log):
     rows = [{"segments": sentences(60, n)} for n in range(300)]
     with cluster(2, FAKE_DELAY=0.2, FAKE_LOG=log) as nodes:
-        process, client = start_server("--engine", GPU_ENGINE, **nodes.variables)
+        process, client = start_server("--engine", GPU_ENGINE, "--no-checks", **nodes.variables)
         assert client.figure("replicas") == 1
         job = client.submit({"a.jsonl": "\n".join(map(json.dumps, rows))})
         wait_for(lambda: len({row["pid"] for row in read_jsonl(log)}) == 2)
