@@ -80,7 +80,7 @@ def run(corpus, scratch):
         show(f"{name}: {status}", f"{len(own):,}", times)
     show("jobs accepted, refused", str([*Counter(map(bool, jobs)).values()]))
     show(f"MiB, every {SECONDS // 6} s", "", " ".join(f"{size:,.0f}" for size in sizes))
-    judge("memory at the end / after the first interval", sizes[-1] / sizes[1], most=1.1)
+    judge("memory at the end / after the first 30 s", sizes[-1] / sizes[1], most=1.1)
     with server(scratch, SIMULATED) as process:
         outputs = asyncio.run(results(process, [*filter(None, jobs)]))
     expected = [document["segments"] for document in documents]

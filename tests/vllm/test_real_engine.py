@@ -133,6 +133,25 @@ def test_ctrl_c_leaves_no_engine_and_nothing_on_stdout(start, tmp_path):
     wait_until_ended(children, 20)
 
 
+def test_the_server_caches_conversations_and_replaces_an_engine_that_dies(start_server):
+    process, client = start_server(
+        *("--engine", "vllm", "--model", MODEL, "--engine-args", json.dumps(ARGUMENTS)),
+        "--no-checks",
+        **ENVIRONMENT | {"VLLM_ENABLE_V1_MULTIPROCESSING": "1"},
+    )
+    assert all(s["translation"] for s in client.translate(DOCUMENTS[0]).json()["segments"])
+    assert client.figure("cached_tokens_total") > 0.5 * client.figure("prompt_tokens_total")
+
+    [core] = (child for child in family(process) if "EngineCore" in " ".join(child.cmdline()))
+    core.kill()
+    answer = client.translate(DOCUMENTS[1], timeout=300)
+    assert all(segment["translation"] for segment in answer.json()["segments"])
+    children = family(process)
+    process.terminate()
+    assert process.wait(60) == 0
+    wait_until_ended(children, 30)
+
+
 @pytest.fixture(scope="class")
 def url():
     from docmt.actors.translator.engines.vllm import ENVIRONMENT as QUIET
