@@ -25,11 +25,12 @@ from docmt.pipelines.configuration import (
     load_training_settings,
 )
 from docmt.pipelines.corpus import Corpus
+from docmt.pipelines.earlier import open_previous
 from docmt.pipelines.evaluation.evaluate import Evaluation
 from docmt.pipelines.evaluation.reading import Given
-from docmt.pipelines.intake import admit_all
 from docmt.pipelines.local_pool import LocalPool
 from docmt.pipelines.ray_pool import RayPool
+from docmt.pipelines.reception import Reception
 from docmt.pipelines.run_folder import RunFolder
 from docmt.pipelines.storage import Location
 from docmt.pipelines.translate_documents import Session
@@ -63,7 +64,7 @@ class Translator:
     @overload
     def translate(self, source: Iterable[Source] | os.PathLike[str]) -> list[Document]: ...
     def translate(self, source: Any) -> Document | list[Document]:
-        """One document for one; a list, in order, for many or for a `pathlib.Path`."""
+        """One document for one; a list, in order, for many, several targets or a `pathlib.Path`."""
         return _through(self._session, source, self.settings)
 
     @property
@@ -240,8 +241,9 @@ def _through(session: Session, source: Any, settings: Settings) -> Document | li
     if isinstance(source, os.PathLike):
         return session.translate(Corpus([source], settings).all_documents())
     one = isinstance(source, str | Mapping | Document)
-    documents = session.translate(admit_all([source] if one else source, settings))
-    return documents[0] if one else documents
+    reception = Reception(settings, previous=open_previous(settings))
+    documents = session.translate(list(reception.all_of([source] if one else source)))
+    return documents[0] if one and not settings.targets else documents
 
 
 def _several(inputs: Path | Sequence[Path]) -> Sequence[Path]:

@@ -26,6 +26,8 @@ _TABLES = """
     PRAGMA synchronous = OFF;
     CREATE TABLE names (name TEXT PRIMARY KEY, seen INTEGER) WITHOUT ROWID;
     CREATE TABLE bodies (position INTEGER PRIMARY KEY, path TEXT, format TEXT, json TEXT);
+    CREATE TABLE files (digest TEXT PRIMARY KEY, skeleton BLOB);
+    CREATE TABLE skeletons (position INTEGER PRIMARY KEY, digest TEXT);
     CREATE TABLE documents (
         position INTEGER PRIMARY KEY, key TEXT UNIQUE, digest TEXT,
         segments INTEGER,  -- still to translate
@@ -67,6 +69,7 @@ class Backlog:
         """The source languages of the documents with notes."""
         self.sectioned = False
         """Some segment has a section title."""
+        self.has_markup = self.has_skeletons = False
         self._db = sqlite3.connect(path, isolation_level=None)
         self._db.executescript(_TABLES + "BEGIN")
 
@@ -75,7 +78,7 @@ class Backlog:
         batch = len(self)
         for position, entry in enumerate(entries, batch):
             document = entry.document
-            if document.segments and document.target_lang:
+            if document.segments and document.target_lang not in (None, document.source_lang):
                 self.pairs.add(document.pair)
                 if any((segment.reference or "").strip() for segment in document.segments):
                     self.referenced.add(document.pair)
@@ -84,15 +87,30 @@ class Backlog:
                 self.lacking_context.add(document.source_lang)
             if document.source_lang and any(segment.note for segment in document.segments):
                 self.noted.add(document.source_lang)
+            self.has_markup = self.has_markup or any(s.markup for s in document.segments)
             self.sectioned = self.sectioned or any(s.section for s in document.segments)
             body = document.model_dump_json(exclude_unset=True)
+            digest = _hash(body + self._keep_skeleton(position, entry.skeleton))
             self._db.execute(
                 "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, 0, 0)",
-                (position, self._key(entry), _hash(body), *self._to_do(document), batch),
+                (position, self._key(entry), digest, *self._to_do(document), batch),
             )
             self._db.execute(
                 "INSERT INTO bodies VALUES (?, ?, ?, ?)", (position, entry.path, entry.format, body)
             )
+
+    def _keep_skeleton(self, position: int, skeleton: bytes | None) -> str:
+        """Apart from its document, since no replica needs it. Returns its hash."""
+        if skeleton is None:
+            return ""
+        digest, self.has_skeletons = hashlib.blake2b(skeleton, digest_size=12).hexdigest(), True
+        self._db.execute("INSERT OR IGNORE INTO files VALUES (?, ?)", (digest, skeleton))
+        self._db.execute("INSERT INTO skeletons VALUES (?, ?)", (position, digest))
+        return digest
+
+    def skeleton(self, position: int) -> bytes | None:
+        query = "SELECT skeleton FROM skeletons JOIN files USING (digest) WHERE position = ?"
+        return next((bytes(row[0]) for row in self._db.execute(query, (position,))), None)
 
     def _key(self, entry: Entry) -> str:
         document = entry.document

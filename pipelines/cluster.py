@@ -83,6 +83,14 @@ def _leave() -> None:
     ray.shutdown()
 
 
+def is_whole() -> bool:
+    """An embedded Ray ends first when all of a service's processes are told to stop at once."""
+    import ray
+
+    node = ray._private.worker._global_node
+    return bool(node and node.remaining_processes_alive())
+
+
 def nodes() -> list[Node]:
     import ray
 

@@ -1,7 +1,6 @@
 """Builds settings from a YAML file and options, reading the files that they name."""
 
 import json
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,7 +11,6 @@ from docmt.actors.relevance import scorer_name, uses
 from docmt.actors.translator.models.lookup import learned_form
 from docmt.pipelines import glossaries
 from docmt.schemas.errors import InputError, explain
-from docmt.schemas.glossary import as_entries
 from docmt.schemas.settings import (
     EvaluationSettings,
     OutsideSettings,
@@ -32,6 +30,7 @@ _FILES = (
     "idf",
     "glossary",
     "notes",
+    "previous",
     "exclude",
     "monolingual",
     "back_config",
@@ -77,8 +76,6 @@ def _with_files(kind: type[Translating], values: dict[str, Any]) -> Translating:
     files = [p for n in ("glossary", "examples", "template") if isinstance(p := values.get(n), str)]
     if isinstance(path := values.get("glossary"), str):
         values["glossary"] = glossaries.read(Path(path))
-    elif isinstance(terms := values.get("glossary"), Mapping):
-        values["glossary"] = as_entries(terms)
     if isinstance(path := values.get("examples"), str):
         values["examples"] = _read_examples(Path(path))
     if isinstance(path := values.get("template"), str):

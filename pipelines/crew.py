@@ -4,6 +4,7 @@ from collections.abc import Callable
 from copy import copy
 from typing import Self
 
+from docmt.actors.postedit import markup
 from docmt.actors.postedit.desk import Desk
 from docmt.actors.postedit.reviser import Reviser
 from docmt.actors.translator.translator import Translator
@@ -41,6 +42,7 @@ class Crew:
         """
         if self.translator and not self.settings.edits_kept:
             await self.translator.translate(document, on_segment)
+            await markup.restore(document, self._desk)
         return layout.finish(await self._reviser.revise(document))
 
     async def close(self) -> None:

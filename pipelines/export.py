@@ -8,12 +8,11 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from itertools import groupby
-from pathlib import PurePosixPath
-from typing import BinaryIO, Self, cast
+from typing import BinaryIO, cast
 
-from docmt.pipelines.formats import FORMATS, UNSUPPORTED, format_by_suffix, suffix
+from docmt.pipelines.destination import Destination
+from docmt.pipelines.formats import Format
 from docmt.pipelines.run_folder import RunFolder, read_rows
 from docmt.pipelines.storage import Location
 from docmt.schemas import arrow
@@ -24,48 +23,17 @@ from docmt.schemas.run import Summary
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Destination:
-    location: Location | None
-    """None for standard output."""
-    format: str | None
-    """None for a folder, in which each file has its input's name and format."""
-
-    @classmethod
-    def of(
-        cls,
-        output: str | os.PathLike[str] | None,
-        is_tree: bool,
-        formats: list[str],
-        as_jsonl: bool,
-    ) -> Self:
-        """A suffix that names a format decides; otherwise the output is like the input."""
-        name = os.fspath(output or "-")
-        if name == "-":
-            return cls(
-                None, "text" if formats == ["text"] and not (is_tree or as_jsonl) else "jsonl"
-            )
-        location = Location.of(name)
-        if name.endswith("/") or location.is_folder():
-            return cls(location, None)
-        if format_ := "jsonl" if suffix(name) == ".json" else format_by_suffix(name):
-            return cls(location, format_)
-        if is_tree:
-            if location.exists():
-                raise InputError(f"{location} is a file, but several inputs need a folder")
-            return cls(location, None)
-        if suffix(name) in UNSUPPORTED and formats != ["text"]:
-            raise InputError(f"{location}: docmt writes .jsonl, .parquet and .txt files")
-        return cls(location, formats[0])
-
-
 def export(
-    run: RunFolder, output: str | os.PathLike[str] | None, as_jsonl: bool = False
+    run: RunFolder, output: str | os.PathLike[str] | Destination | None, as_jsonl: bool = False
 ) -> Summary:
     manifest = run.read_manifest()
     if manifest is None:
         raise InputError(f"{run} is no run folder: it has no run.json")
-    destination = Destination.of(output, manifest.is_tree, manifest.formats, as_jsonl)
+    if isinstance(output, Destination):
+        destination = output
+    else:
+        facts = manifest.is_tree, manifest.formats, as_jsonl, manifest.targets
+        destination = Destination.of(output, *facts)
     place = destination.location
     if place and any((run.location / own).holds(place) for own in ("parts", "run.json")):
         raise InputError(f"-o {place} would overwrite a part of the run; choose another place")
@@ -81,17 +49,16 @@ def export(
                 "translate-corpus does the rest again"
             )
         statuses: Counter[Status | None] = Counter()
-        documents = _in_order(db, statuses)
-        if destination.format:
+        documents = _in_order(db, statuses, destination.by_language)
+        if destination.format and not (destination.by_language or destination.format.is_structured):
             write(documents, destination.format, place)
         else:
-            assert place
-            for (path, format_), own in groupby(
-                documents, lambda d: (d.origin.path, d.origin.format)
-            ):
-                write(own, format_, _inside(place, path))
-            for path, format_ in manifest.empty_files.items():
-                write((), format_, _inside(place, path))
+            for (file, format_), own in groupby(documents, destination.place_of):
+                write(own, format_, file)
+        for path, name in manifest.empty_files.items() if not destination.format else ():
+            for target in manifest.targets or [""]:
+                file, format_ = destination.place(path, name, target)
+                write((), format_, file)
     if not summary.finished:
         log.warning(
             "%s is unfinished: only %d of %d documents are done.", run, stored, summary.documents
@@ -101,41 +68,40 @@ def export(
 
 
 def _gather(run: RunFolder, db: sqlite3.Connection) -> int:
-    db.execute("CREATE TABLE rows (key TEXT PRIMARY KEY, position INTEGER, origin TEXT, json TEXT)")
+    db.execute(
+        "CREATE TABLE rows (key TEXT PRIMARY KEY, position INTEGER, target TEXT, origin TEXT, "
+        "json TEXT, skeleton BLOB)"
+    )
     for part in run.parts():  # newest first, and an unfinished run may hold a key twice
         for batch in read_rows(part).to_batches(256):
-            db.executemany(
-                "INSERT OR IGNORE INTO rows VALUES (?, ?, ?, ?)",
-                (
-                    (
-                        d.origin.key,
-                        d.origin.position,
-                        d.origin.model_dump_json(),
-                        d.model_dump_json(),
-                    )
-                    for d in arrow.from_table(batch)
-                ),
-            )
-    db.execute("CREATE INDEX in_order ON rows (position)")
+            rows = map(_row, arrow.from_table(batch))
+            db.executemany("INSERT OR IGNORE INTO rows VALUES (?, ?, ?, ?, ?, ?)", rows)
     return int(db.execute("SELECT count(*) FROM rows").fetchone()[0])
 
 
-def _in_order(db: sqlite3.Connection, statuses: Counter[Status | None]) -> Iterator[Document]:
-    for origin, body in db.execute("SELECT origin, json FROM rows ORDER BY position"):
-        document = Document.model_validate_json(body).located(Origin.model_validate_json(origin))
+def _row(document: Document) -> tuple[object, ...]:
+    origin, body = document.origin, document.model_dump_json()
+    facts = origin.model_dump_json(exclude={"skeleton"})
+    return origin.key, origin.position, document.target_lang, facts, body, origin.skeleton
+
+
+def _in_order(
+    db: sqlite3.Connection, statuses: Counter[Status | None], by_language: bool
+) -> Iterator[Document]:
+    order = "target, position" if by_language else "position"
+    db.execute(f"CREATE INDEX in_order ON rows ({order})")
+    for facts, body, skeleton in db.execute(
+        f"SELECT origin, json, skeleton FROM rows ORDER BY {order}"
+    ):
+        origin = Origin.model_validate_json(facts)
+        origin.skeleton = skeleton
+        document = Document.model_validate_json(body).located(origin)
         statuses.update(segment.status for segment in document.segments)
         yield document
 
 
-def _inside(folder: Location, path: str) -> Location:
-    """A run folder may come from anywhere, so its paths are not trusted."""
-    if PurePosixPath(path).is_absolute() or ".." in PurePosixPath(path).parts:
-        raise InputError(f"the run names the file {path!r}, which lies outside {folder}")
-    return folder / path
-
-
-def write(documents: Iterable[Document], format_: str, place: Location | None) -> None:
-    write_to = FORMATS[format_].write
+def write(documents: Iterable[Document], format_: Format, place: Location | None) -> None:
+    write_to = format_.write
     if place is None:
         write_to(documents, sys.stdout.buffer)
         sys.stdout.buffer.flush()

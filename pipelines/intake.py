@@ -1,14 +1,15 @@
 """Turns a row of input into a document that is ready to translate."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
+from itertools import chain
 from typing import Any
 
 from docmt.actors.language.passage import has_words
 from docmt.actors.translator.strategies import follows_context, strategy
 from docmt.pipelines import layout
-from docmt.pipelines.notes import Notes
+from docmt.pipelines.formats.source import Paragraphs
 from docmt.schemas.document import Document, Segment, Span, Status
-from docmt.schemas.errors import InputError, explain
+from docmt.schemas.errors import InputError
 from docmt.schemas.languages import base, script
 from docmt.schemas.settings import Settings
 
@@ -22,7 +23,7 @@ def admit(row: Any, settings: Settings, where: str) -> Document:
     document = _read(row, settings, where, needs=("--from", "--to"))
     if settings.edits_kept:
         return _as_translated(document, settings, where)
-    _cut(document, settings, strategy(settings).picks_sentences)
+    _cut(document, settings, strategy(settings).picks_sentences, row)
     _settle_statuses(document.segments)
     if settings.context_side == "reference" and any(
         segment.reference is None and segment.source.strip() for segment in document.segments
@@ -53,7 +54,7 @@ def _as_translated(document: Document, settings: Settings, where: str) -> Docume
 def admit_source(row: Any, settings: Settings, where: str) -> Document:
     """Like `admit`, for a document that is to be scored afresh and not translated."""
     document = _read(row, settings, where, needs=("--from",))
-    _cut(document, settings, by_sentence=True)
+    _cut(document, settings, True, row)
     for segment in document.segments:
         segment.context = None
     return document
@@ -97,21 +98,9 @@ def admit_monolingual(row: Any, settings: Settings, where: str) -> Document:
     return Document(id=document.id, source_lang=document.source_lang, segments=segments)
 
 
-def admit_all(items: Iterable[Any], settings: Settings, admit: Admit = admit) -> list[Document]:
-    """Copies of the items as documents. A string is raw text."""
-    documents = []
-    for number, item in enumerate(items):
-        row = {"text": item} if isinstance(item, str) else item
-        try:
-            row = row.model_dump() if isinstance(row, Document) else row
-            documents.append(admit(row, settings, f"document {number}").model_copy(deep=True))
-        except ValueError as error:
-            raise InputError(f"document {number}: {explain(error)}") from None
-    if settings.notes:  # a call may bring any part of the corpus, so rows may be left over
-        notes = Notes(settings.notes)
-        for document in documents:
-            notes.join(document)
-    return documents
+def is_divisible(row: Any) -> bool:
+    """Its segments are docmt's to choose."""
+    return isinstance(row, Paragraphs) or (isinstance(row, dict) and not row.get("segments"))
 
 
 def _read(row: Any, settings: Settings, where: str, needs: Collection[str]) -> Document:
@@ -168,13 +157,17 @@ def _settle_languages(
     languages = {"--from": document.source_lang, "--to": document.target_lang}
     if missing := [option for option in needs if not languages[option]]:
         raise InputError(f"{where}: the languages are not named; give {' and '.join(missing)}")
-    if document.source_lang and document.source_lang == document.target_lang:
+    if document.source_lang == (document.target_lang or "") and not settings.allows_one_language:
         raise InputError(f"{where}: source and target are both {document.source_lang}")
 
 
-def _cut(document: Document, settings: Settings, by_sentence: bool) -> None:
-    """Gives raw text its segments."""
+def _cut(document: Document, settings: Settings, by_sentence: bool, row: Any = None) -> None:
+    """Gives raw text its segments, and cuts a file's paragraphs further."""
     text = document.text or ""
+    by_sentence = settings.unit == "sentence" if settings.unit else by_sentence
+    if by_sentence and isinstance(row, Paragraphs):
+        cut = (layout.by_sentence(each, document, 0) for each in document.segments)
+        document.segments = list(chain.from_iterable(cut))
     if document.segments or not text.strip():
         return
     if document.translation:  # from outside, so nothing says how it lines up with the text
@@ -182,7 +175,6 @@ def _cut(document: Document, settings: Settings, by_sentence: bool) -> None:
         document.segments = [Segment(source=text, span=span, translation=document.translation)]
     else:
         language = document.source_lang or "und"
-        by_sentence = settings.unit == "sentence" if settings.unit else by_sentence
         document.segments = layout.cut(text, language, by_sentence, settings.reflow)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from docmt.actors.language import tags
 from docmt.actors.language.passage import Passage, rebuild
 from docmt.actors.language.scripts import sentence_gap
 from docmt.actors.language.splitting import Range, trim
@@ -20,7 +21,7 @@ def line_ranges(text: str) -> Iterator[Range]:
     return (trim(text, *line.span()) for line in _LINE.finditer(text))
 
 
-def cut(text: str, language: str, by_sentence: bool, reflow: bool) -> list[Segment]:
+def cut(text: str, language: str, into_sentences: bool, reflow: bool) -> list[Segment]:
     """A segment for each paragraph, or for each of its sentences."""
     segments = []
     for number, (start, end) in enumerate(_paragraphs(text, reflow)):
@@ -28,16 +29,44 @@ def cut(text: str, language: str, by_sentence: bool, reflow: bool) -> list[Segme
         whole = [(0, len(paragraph))]
         # A line break in a wrapped paragraph must not pass for the end of a sentence.
         flat = paragraph.replace("\r", " ").replace("\n", " ")
-        for a, b in Passage(flat, Pair(language, language)).sentences() if by_sentence else whole:
+        for a, b in (
+            Passage(flat, Pair(language, language)).sentences() if into_sentences else whole
+        ):
             lines = map(str.strip, paragraph[a:b].split("\n"))
             segments.append(
                 Segment(
                     source=sentence_gap(language).join(lines),
                     span=Span(start=start + a, end=start + b),
-                    paragraph=number if by_sentence else None,
+                    paragraph=number if into_sentences else None,
                 )
             )
     return segments
+
+
+def sentence_ranges(source: str, language: str) -> list[Range]:
+    """No cut falls inside a pair of tags."""
+    ranges: list[Range] = []
+    for start, end in Passage(source, Pair(language, language)).sentences():
+        if ranges and not tags.are_balanced(source[slice(*ranges[-1])]) and "<g" in source:
+            start = ranges.pop()[0]
+        ranges.append((start, end))
+    return ranges
+
+
+def by_sentence(segment: Segment, document: Document, number: int) -> list[Segment]:
+    """A paragraph of a laid-out document as its sentences. `number` is for one that has none."""
+    assert segment.span and document.text is not None
+    start, language = segment.span.start, document.source_lang or "und"
+    if segment.done or document.text[start : segment.span.end] != segment.source:
+        return [segment]
+    sentences = []
+    for a, b in sentence_ranges(segment.source, language):
+        source = segment.source[a:b]
+        own = {"source": source, "span": Span(start=start + a, end=start + b), "flags": []}
+        own["paragraph"] = number if segment.paragraph is None else segment.paragraph
+        own["markup"] = [each for each in segment.markup or () if each.tag in source] or None
+        sentences.append(segment.model_copy(update=own | {"edits": []}))
+    return sentences
 
 
 def _paragraphs(text: str, reflow: bool) -> list[Range]:

@@ -35,6 +35,8 @@ class Stages:
     """The documents are only post-edited, and by the translator's engine only if there is one."""
     step: Step | None = None
     """In place of all the others."""
+    has_markup: bool = False
+    """The editors' aligner may have to put it back."""
 
     def need_editors(self, settings: Settings) -> bool:
         card = self.translator
@@ -42,7 +44,7 @@ class Stages:
         wanted = (
             s.fix or (s.glossary and by_sentence) for s in (settings, *self.variants.values())
         )
-        return (card is not None or self.edits_only) and any(wanted)
+        return (card is not None or self.edits_only) and (self.has_markup or any(wanted))
 
     def main_replica(
         self, mailbox: Mailbox, settings: Settings, editors: Sequence[Handle]

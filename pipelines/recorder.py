@@ -5,6 +5,7 @@ import time
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from docmt.pipelines.backlog import Backlog
 from docmt.pipelines.evaluation import store
 from docmt.pipelines.run_folder import Journal, RunFolder
 from docmt.schemas.run import Draft
@@ -14,8 +15,8 @@ _LARGEST_PART = 8 << 20  # bytes in memory
 
 
 class Recorder:
-    def __init__(self, run: RunFolder, journals: list[Journal]) -> None:
-        self.run = run
+    def __init__(self, run: RunFolder, journals: list[Journal], backlog: Backlog) -> None:
+        self.run, self._backlog = run, backlog
         self._tables: list[pa.Table] = []
         self._statistics: dict[bytes, bytes] = {}
         self._size = 0
@@ -24,11 +25,22 @@ class Recorder:
         self._saved_at = time.monotonic()
 
     def add_documents(self, table: pa.Table) -> None:
-        self._size += table.nbytes
         if "statistics" in table.column_names:
             entries = pc.list_flatten(table["statistics"]).to_pylist()
             self._statistics |= {entry["key"]: entry["rows"] for entry in entries}
             table = table.drop_columns("statistics")
+        if not self._backlog.has_skeletons:
+            self._add(table)
+            return
+        column = table.schema.get_field_index("skeleton")
+        for row, position in enumerate(table["position"].to_pylist()):
+            skeleton = pa.array([self._backlog.skeleton(position)], pa.binary())
+            self._add(table.slice(row, 1).set_column(column, "skeleton", skeleton))
+            if self._size > _LARGEST_PART:
+                self.save()
+
+    def _add(self, table: pa.Table) -> None:
+        self._size += table.nbytes
         self._tables.append(table)
 
     def add_drafts(self, drafts: list[Draft]) -> None:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from docmt.pipelines.backlog import temporary_backlog
 from docmt.pipelines.corpus import Corpus
 from docmt.pipelines.export import write
-from docmt.pipelines.formats import format_by_suffix
+from docmt.pipelines.formats import FORMATS, format_by_suffix
 from docmt.pipelines.intake import admit_source
 from docmt.pipelines.placement import on_best_device
 from docmt.pipelines.pool import Pool
@@ -40,7 +40,11 @@ def retrieve_files(
 ) -> Retrieved:
     place = None if output in (None, "-") else Location.of(output or "")
     format_ = format_by_suffix(place.name) or "jsonl" if place else "jsonl"
-    if place and (format_ == "text" or place.is_folder() or os.fspath(output or "").endswith("/")):
+    if place and (
+        format_ not in ("jsonl", "parquet")
+        or place.is_folder()
+        or os.fspath(output or "").endswith("/")
+    ):
         raise InputError(f"-o {place}: context needs one .jsonl or .parquet file to hold it")
     corpus = Corpus(inputs, settings, place, admit_source)
     corpus.spare(filter(None, [place]))
@@ -61,5 +65,5 @@ def retrieve_files(
             log.info("Retrieving context for %s segments with %s.", f"{work.segments:,}", scorer)
             scorer = on_best_device(scorer, settings, pool.has_gpu)
             retrieve_into(backlog, scorer, settings, pool)
-        write(map(counted, backlog), format_, place)
+        write(map(counted, backlog), FORMATS[format_], place)
     return result

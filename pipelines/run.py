@@ -91,7 +91,7 @@ class _Attempt:
         run, backlog, summary = self._run, self._backlog, self._summary
         backlog.fill(self._corpus)
         summary.unreadable_rows = self._corpus.unreadable_count
-        summary.problems = self._corpus.unreadable
+        summary.problems, summary.skipped = self._corpus.unreadable, self._corpus.skipped
         self._lap("reading")
         names, pairs = self._settings.metrics, sorted(backlog.pairs)
         panel = choose_panel(names, self._settings, pairs, backlog.referenced)
@@ -102,7 +102,7 @@ class _Attempt:
         )
         condenser = needed_condenser(self._settings, backlog.noted) if self._translates else None
         manifest = self._open(card, scorer, condenser, start_over)
-        recorder = Recorder(run, journals=resume.recover(run, backlog, self._settings))
+        recorder = Recorder(run, resume.recover(run, backlog, self._settings), backlog)
         if condenser:
             on_gpu = uses_gpu(self._settings, self._pool.has_gpu)
             Condensing(condenser, on_gpu, backlog.path.parent).revise(backlog, self._pool)
@@ -114,7 +114,13 @@ class _Attempt:
         if work.documents and backlog.pairs:
             self._announce(work, planner)
             scorer = self._ahead(scorer, card) if scorer and card else None
-            stages = Stages(scorer, card, _streamed(panel), edits_only=self._settings.edits_kept)
+            stages = Stages(
+                scorer,
+                card,
+                _streamed(panel),
+                edits_only=self._settings.edits_kept,
+                has_markup=backlog.has_markup,
+            )
             with self._pool.start(backlog.path, work, stages, self._settings) as flow:
                 mail = follow(flow, work, recorder, bool(self._settings.fix))
                 summary.usage = mail.usage
@@ -214,6 +220,7 @@ class _Attempt:
             writer=run.writer,
             is_tree=self._corpus.is_tree,
             formats=sorted({format_ for _, format_ in self._corpus.files}),
+            targets=list(self._settings.targets),
             empty_files=self._corpus.empty_files,
             summary=Summary(documents=len(self._backlog)),
         )

@@ -110,14 +110,14 @@ class Location:
             raise DocmtError(f"{self} cannot be written: {error.strerror or error}") from error
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, way_out: str = "wait for it") -> Iterator[None]:
         """Holds a local folder against a second command. Object stores have no locks."""
         with ExitStack() as stack:
             try:
                 if self.local:
                     stack.enter_context(FileLock(self.local / ".lock", blocking=False))
             except Timeout:
-                raise InputError(f"another command is working on {self}; wait for it") from None
+                raise InputError(f"another command is working on {self}; {way_out}") from None
             except OSError as error:
                 raise InputError(f"{self} cannot be written: {error.strerror}") from error
             yield

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import ConfigDict, RootModel, field_validator
 
-from docmt.schemas.languages import Pair, closest, normalise
+from docmt.schemas.languages import Pair, base, closest, is_language, normalise
 
 SOURCE, TARGET = "source", "target"
 """They stand for the languages of a glossary that names none."""
@@ -48,8 +48,16 @@ class Entry(RootModel[dict[str, tuple[str, ...]]]):
 def as_entries(terms: Any) -> Any:
     """A mapping from terms to their translations is a glossary that names no languages."""
     if isinstance(terms, Mapping):
+        if len(terms) > 1 and all(_is_a_code(term) for term in terms):
+            raise ValueError("these keys are languages; put each such entry in a list")
         return [{SOURCE: term, TARGET: own} for term, own in terms.items()]
     return terms
+
+
+def _is_a_code(term: Any) -> bool:
+    return (
+        isinstance(term, str) and len(base(term)) == 2 and term[:2].islower() and is_language(term)
+    )
 
 
 @lru_cache(maxsize=1024)

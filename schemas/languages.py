@@ -9,6 +9,7 @@ from pydantic import AfterValidator
 if TYPE_CHECKING:
     from langcodes import Language
 
+_RIGHT_TO_LEFT = ("Adlm", "Arab", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa")
 _MOST_DISTANT_VARIETY = 9  # CLDR puts regional varieties under 10, other languages at 10 or more
 
 
@@ -33,6 +34,13 @@ def normalise(name: str) -> str:
     if found is None or found == _named(name.rpartition(" ")[0]):
         raise ValueError(f"{name!r} is no language; give a code such as de, pt-BR or zh-Hant")
     return found
+
+
+def is_language(name: str) -> bool:
+    try:
+        return bool(normalise(name))
+    except ValueError:
+        return False
 
 
 def _named(name: str) -> str | None:
@@ -63,6 +71,16 @@ def english_name(tag: str) -> str:
 def script(tag: str) -> str:
     """The ISO 15924 code of the script that the tag names or implies."""
     return _parse(tag).maximize().script or "Zyyy"
+
+
+def direction(tag: str) -> str:
+    return "rtl" if script(tag) in _RIGHT_TO_LEFT else "ltr"
+
+
+def with_region(tag: str) -> str:
+    """With the likeliest region, as in `de-DE`."""
+    full = _parse(tag).maximize()
+    return f"{full.language}-{full.territory}" if full.territory else tag
 
 
 def closest(tag: str, offered: Iterable[str]) -> str | None:

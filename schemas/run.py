@@ -32,7 +32,9 @@ class Summary(BaseModel):
     """For each rule of the post-editor, how many edits it has made."""
     unreadable_rows: int = 0
     problems: list[str] = Field(default_factory=list)
-    """The first hundred unreadable rows, each with its place and cause."""
+    """The first hundred unreadable rows and files, each with its place and cause."""
+    skipped: list[str] = Field(default_factory=list)
+    """The first hundred files of a folder that are in no format that docmt reads."""
     usage: Usage = Field(default_factory=Usage)
     seconds: dict[str, float] = Field(default_factory=dict)
     """Spent on reading, retrieving (if that has a turn of its own), starting, and so on."""
@@ -55,6 +57,8 @@ class Manifest(BaseModel):
     is_tree: bool
     """The input was a folder or several files, so an export is a folder too."""
     formats: list[str]
+    targets: list[str] = Field(default_factory=list)
+    """The target languages, if several were named, so that an export keeps them apart."""
     empty_files: dict[str, str]
     """Input files without a document, with their formats, so that an export has them too."""
     summary: Summary = Field(default_factory=Summary)

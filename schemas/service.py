@@ -4,13 +4,14 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
 from docmt.schemas.document import Document, Outcome, Segment, Status
 from docmt.schemas.glossary import Entry, as_entries
-from docmt.schemas.languages import LanguageTag
-from docmt.schemas.settings import listed
+from docmt.schemas.languages import LanguageTag, normalise
+from docmt.schemas.settings import as_targets, listed
 
+_MOST_TARGETS = 30
 _Terms = dict[str, str | list[str]]
 
 
@@ -30,8 +31,7 @@ class Options(BaseModel):
     ) = Field(
         None,
         description="In place of the server's: terms with their translations, or a list of "
-        "entries that each give a term by language.",
-        examples=[{"cell": "Zelle"}, [{"en": "cell", "de": "Zelle"}]],
+        'entries such as {"en": "cell", "de": "Zelle"}.',
     )
     fix: (
         Annotated[tuple[Literal["consistency", "agreement"], ...], BeforeValidator(listed)] | None
@@ -68,19 +68,33 @@ class SegmentEvent(Outcome):
     index: int
 
 
+def _languages(names: str) -> str:
+    if not 0 < len(found := {normalise(name) for name in names.split(",")}) <= _MOST_TARGETS:
+        raise ValueError(f"name at most {_MOST_TARGETS} languages, not {len(found)}")
+    return names
+
+
+def _encoding(name: str) -> str:
+    try:
+        b"\0\0\0\0".decode(name)
+    except (LookupError, ValueError):
+        raise ValueError("no such encoding; give one such as cp1252 or utf-16") from None
+    return name
+
+
 class Upload(BaseModel):
     """The fields that go with a job's files. The languages win over those of the documents."""
 
     model_config = ConfigDict(extra="forbid")
 
     source_lang: LanguageTag | None = None
-    target_lang: LanguageTag | None = None
-    encoding: str | None = Field(None, max_length=40, description="Of the files, if not UTF-8.")
+    target_lang: Annotated[str, AfterValidator(_languages)] | None = None
+    encoding: Annotated[str, AfterValidator(_encoding)] | None = None
     options: Options = Field(default_factory=Options)
 
     def given(self) -> dict[str, Any]:
         own = {name: value for name, value in self if value and name != "options"}
-        return own | self.options.given()
+        return own | as_targets(self.target_lang) | self.options.given()
 
 
 class State(StrEnum):
@@ -104,7 +118,8 @@ class Job(BaseModel):
     segments: dict[Status, int] = Field(default_factory=dict, description="By status, at the end.")
     flags: dict[str, int] = Field(default_factory=dict, description="The commonest, at the end.")
     unreadable_rows: int = 0
-    problems: list[str] = Field(default_factory=list, description="The first of those rows.")
+    problems: list[str] = Field(default_factory=list, description="The first such rows and files.")
+    skipped: list[str] = Field(default_factory=list, description="Files of other formats.")
 
     @property
     def is_open(self) -> bool:

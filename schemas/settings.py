@@ -19,9 +19,9 @@ from pydantic import (
     model_validator,
 )
 
-from docmt.schemas.glossary import Entry
+from docmt.schemas.glossary import Entry, as_entries
 from docmt.schemas.lanes import LANES
-from docmt.schemas.languages import LanguageTag, Pair
+from docmt.schemas.languages import LanguageTag, Pair, normalise
 
 
 class _Strict(BaseModel):
@@ -51,6 +51,17 @@ def listed(value: Any) -> Any:
     if isinstance(names, list | tuple) and all(isinstance(name, str) for name in names):
         return tuple(dict.fromkeys(" ".join(names).replace(",", " ").lower().split()))
     return value
+
+
+def as_targets(given: Any) -> dict[str, Any]:
+    """The settings for a `--to` that lists languages, with commas or as a list."""
+    names = given.split(",") if isinstance(given, str) else given
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        return {}
+    found = tuple(dict.fromkeys(normalise(name) for name in names if name.strip()))
+    if len(found) > 1:
+        return {"target_lang": None, "targets": found}
+    return {"target_lang": found[0]} if found else {}
 
 
 class Template(_Strict):
@@ -100,7 +111,10 @@ class Example(_Strict):
 class InputSettings(_Strict):
     """How files are read. A run notices their effect on each document, so they may change."""
 
-    format: str | None = Field(None, description="Input format: jsonl, parquet or text.")
+    format: str | None = Field(
+        None,
+        description="Input format, if not the suffix's: text, jsonl, markdown, html and so on.",
+    )
     encoding: str = Field("utf-8", description="Encoding of the input files.")
     documents: str | None = Field(
         None, description="For line-aligned text: a file naming each line's document."
@@ -109,6 +123,10 @@ class InputSettings(_Strict):
         None, description="For line-aligned text: a file with each line's reference."
     )
     notes: str | None = Field(None, description="A table of notes and section titles, CSV or TSV.")
+    previous: str | None = Field(
+        None, description="An earlier run, JSONL or XLIFF, whose translations are kept."
+    )
+    targets: tuple[LanguageTag, ...] = Field((), description="What --to names, if several.")
 
 
 class RelevanceSettings(_Strict):
@@ -145,7 +163,9 @@ class BackgroundSettings(_Strict):
 class PosteditSettings(_Strict):
     """What is mended once a document is translated."""
 
-    glossary: tuple[Entry, ...] = Field((), description="Terms to use, as CSV, TSV or TBX.")
+    glossary: Annotated[tuple[Entry, ...], BeforeValidator(as_entries)] = Field(
+        (), description="Terms to use, as CSV, TSV or TBX."
+    )
     fix: Annotated[tuple[Literal["consistency", "agreement"], ...], BeforeValidator(listed)] = (
         Field((), description="Post-edit for consistency, agreement, or both in the order given.")
     )
@@ -164,8 +184,8 @@ class PosteditSettings(_Strict):
 class TranslationSettings(PosteditSettings, BackgroundSettings, RelevanceSettings):
     """What decides the translation. A run folder refuses a change to any of these."""
 
-    source_lang: LanguageTag | None = Field(None, description="Source language.")
-    target_lang: LanguageTag | None = Field(None, description="Target language.")
+    source_lang: LanguageTag | None = Field(None, description="Source language, else detected.")
+    target_lang: LanguageTag | None = Field(None, description="Target languages, with commas.")
     model: str | None = Field(None, description="A hub name, a folder, or a server's model.")
     revision: str | None = Field(None, description="The hub model's branch, tag or commit.")
     engine: str | None = Field(None, description="vllm, openai, ctranslate2, or module:Class.")
@@ -275,6 +295,14 @@ class Settings(MetricSettings, ResourceSettings, InputSettings, TranslationSetti
     _read_from: tuple[str, ...] = ()
     """The files that settings were read from, which no output may replace."""
     _usual_pair: Pair | None = None
+    _one_language_will_do: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _several_targets(cls, values: Any) -> Any:
+        return (
+            values | as_targets(values.get("target_lang")) if isinstance(values, dict) else values
+        )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -282,6 +310,12 @@ class Settings(MetricSettings, ResourceSettings, InputSettings, TranslationSetti
             raise ValueError(f"--engine {self.engine} loads its own model; leave out --endpoint")
         if self.line_aligned and (self.reflow or self.unit == "sentence"):
             raise ValueError("line-aligned text keeps its lines; leave out --reflow and --unit")
+        if self.previous and self.retranslate:
+            raise ValueError("--retranslate would discard what --previous keeps; give one")
+        if self.targets and (self.reference or type(self) is not Settings):
+            raise ValueError("--to takes only one language here")
+        if self.previous and type(self) is not Settings:
+            raise ValueError("only the commands that translate files take --previous")
         return self
 
     @property
@@ -305,6 +339,16 @@ class Settings(MetricSettings, ResourceSettings, InputSettings, TranslationSetti
     def for_one_pair(self, pair: Pair | None) -> Self:
         self._usual_pair = pair
         return self
+
+    def allowing_one_language(self) -> Self:
+        """A document may then be in its target language."""
+        other = self.model_copy()
+        other._one_language_will_do = True
+        return other
+
+    @property
+    def allows_one_language(self) -> bool:
+        return self._one_language_will_do
 
     @property
     def usual_pair(self) -> Pair | None:
@@ -345,17 +389,20 @@ class OutsideSettings(Settings):
         return True
 
 
+_Bounded = Annotated[float, Field(gt=0, le=100_000)]
+
+
 class ServerSettings(Settings):
     """Those of `docmt serve`. The languages are for documents that name none."""
 
     jobs: str = Field("runs/jobs", description="The folder that holds the jobs.")
-    keep_hours: PositiveFloat = Field(24, description="How long a job is kept after its end.")
+    keep_hours: _Bounded = Field(24, description="How long a job is kept after its end.")
     replicas: PositiveInt | None = Field(None, description="Most copies of the model, under load.")
     min_replicas: NonNegativeInt = Field(1, description="Copies that stay loaded when idle.")
-    max_body: PositiveFloat = Field(1, description="Largest request to translate, in MiB.")
+    max_body: _Bounded = Field(1, description="Largest request to translate, in MiB.")
     max_segments: PositiveInt = Field(5000, description="Most segments in such a request.")
     max_requests: PositiveInt = Field(256, description="Most such requests, served or queued.")
-    max_upload: PositiveFloat = Field(64, description="Largest upload of a job, in MiB.")
+    max_upload: _Bounded = Field(64, description="Largest upload of a job, in MiB.")
     max_jobs: PositiveInt = Field(16, description="Most jobs, running or queued.")
 
     _glossary_was_sent: bool = False

@@ -1,8 +1,10 @@
 """Stand-ins for a model: a pseudo-translation, an engine, and an OpenAI-compatible server."""
 
 import asyncio
+import codecs
 import json
 import os
+import random
 import re
 import socket
 import zlib
@@ -91,6 +93,37 @@ class FakeGpuEngine(FakeEngine):
 class OversizedEngine(FakeEngine):
     def __init__(self, card, settings):
         os._exit(1)
+
+
+def reversible(text):
+    """ROT13, but for tags and links. Doing it twice gives the text back."""
+    kept = [found.span() for found in protection.find(text)]
+    parts = zip(protection.between(text, kept), [*kept, (0, 0)], strict=True)
+    return "".join(codecs.encode(text[a:b], "rot13") + text[c:d] for (a, b), (c, d) in parts)
+
+
+class ReversibleEngine(Engine):
+    async def generate(self, request):
+        return Reply(reversible(asked(request.messages)))
+
+
+class HostileEngine(Engine):
+    """Drops, doubles, swaps and invents tags, and writes what would be markup in some format."""
+
+    JUNK = (
+        "<g9> </g1> <x7/> <b> </p> & &amp; ]]> --> * ** _ ` [ ]( | # \" ' \\ % %s { {\\ \x0b - 1."
+    )
+
+    async def generate(self, request):
+        text = asked(request.messages)
+        chance = random.Random(text)
+        words = [word for word in re.split(r"(<[^<> ]+>)| ", pseudo(text)) if word]
+        words = [w for w in words for _ in range(chance.choice([0, 1, 1, 2]) if w[0] == "<" else 1)]
+        for junk in chance.sample(self.JUNK.split(" "), 3):
+            words.insert(chance.randint(0, len(words)), junk)
+        if chance.random() < 0.3:
+            chance.shuffle(words)
+        return Reply(" ".join(words))
 
 
 class PinningEngine(FakeEngine):

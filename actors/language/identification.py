@@ -7,7 +7,8 @@ from itertools import islice
 import pycld2
 import regex
 
-from docmt.schemas.languages import base
+from docmt.actors.language.scripts import foreign_letters
+from docmt.schemas.languages import Pair, base, script
 
 _CLD2_CODES = {"iw": "he", "jw": "jv", "tl": "fil", "no": "nb"}
 _UNREADABLE = regex.compile(r"\p{C}")  # CLD2 takes control characters for broken UTF-8
@@ -64,6 +65,33 @@ def main_language(texts: Iterable[str]) -> str | None:
     opening = " ".join(text[:200] for text in islice(texts, 500))
     _, _, ((_, code, _, _), *_) = pycld2.detect(_UNREADABLE.sub(" ", opening), isPlainText=True)
     return None if code == "un" or code.startswith("xx") else _tag(code)
+
+
+def source_language(text: str, target: str | None) -> str | None:
+    """The language to translate a text from. That is the target only if there is no other."""
+    reliable, _, found = pycld2.detect(_UNREADABLE.sub(" ", text), isPlainText=True)
+    shares = [(code, share) for _, code, share, _ in found if code != "un" and code[:2] != "xx"]
+    if not (shares and (reliable or shares[1:])):
+        return None
+    tags = [code if code == "zh-Hant" else _tag(code) for code, share in shares if share >= 10]
+    others = [
+        tag
+        for tag in tags
+        if not target or (base(tag), script(tag)) != (base(target), script(target))
+    ]
+    if others or not tags:
+        return next(iter(others), None)
+    return tags[0] if identify(text, expected="und") == base(tags[0]) else None
+
+
+def is_written_in(text: str, language: str) -> bool:
+    """As far as its script tells, for a language that has several."""
+    if base(language) != "zh":
+        return not foreign_letters(Pair(language, language)).search(text) and (
+            script(language) == "Latn" or not regex.search(r"^[\P{L}\p{Latin}]*$", text)
+        )
+    _, _, ((_, code, _, _), *_) = pycld2.detect(_UNREADABLE.sub(" ", text), isPlainText=True)
+    return script(code) == script(language)
 
 
 def distinguishes(found: str, language: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Self
 
 import regex
 
-from docmt.actors.language import protection
+from docmt.actors.language import protection, tags
 from docmt.actors.language.scripts import sentence_gap
 from docmt.actors.language.splitting import Range, sentences
 from docmt.schemas.document import Segment
@@ -19,6 +19,8 @@ class Passage:
     pair: Pair
     literals: tuple[str, ...] = ()
     """Protected text that the input named."""
+    is_tagged: bool = False
+    """What looks like one of `tags` is one."""
     protected: list[Range] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -27,8 +29,10 @@ class Passage:
     @classmethod
     def of(cls, segment: Segment, pair: Pair) -> Self:
         literals = [segment.source[span.start : span.end] for span in segment.protected or ()]
-        literals += [markup.tag for markup in segment.markup or ()]
-        return cls(segment.source.strip(), pair, tuple(filter(None, map(str.strip, literals))))
+        given = [markup.tag for markup in segment.markup or ()]
+        others = [tag for tag in given if not tags.TAG.fullmatch(tag)]  # the rest is found anyway
+        own = tuple(filter(None, map(str.strip, literals + others)))
+        return cls(segment.source.strip(), pair, own, len(others) < len(given))
 
     @classmethod
     def joining(cls, passages: Sequence[Self], gap: str) -> Self:
@@ -52,7 +56,12 @@ class Passage:
         return sentences(self.text, self.pair.source, self.protected)
 
     def part(self, start: int, end: int) -> "Passage":
-        return Passage(self.text[start:end], self.pair, self.literals)
+        return Passage(self.text[start:end], self.pair, self.literals, self.is_tagged)
+
+    def loosened(self) -> "Passage":
+        """Without the tags that word alignment can put back."""
+        text = tags.loosened(self.text) if self.is_tagged else self.text
+        return self if text == self.text else Passage(text, self.pair, self.literals)
 
     def rebuild(self, parts: Sequence[Range], translations: Sequence[str]) -> str:
         """The text with each part replaced by its translation."""

@@ -14,12 +14,20 @@ from docmt.schemas.languages import Pair
 
 Task = Callable[[Sequence[Sequence[Any]], Pair, Toolkit], list[list[Any]]]
 
+
+def _align(documents: Sequence[Sequence[Any]], pair: Pair, tools: Toolkit) -> list[list[Any]]:
+    """For each pair of a source's words and a translation's, the places of the linked ones."""
+    links = iter(tools.link([words for own in documents for words in own]))
+    return [[[link[:2] for link in next(links)] for _ in own] for own in documents]
+
+
 TASKS: dict[str, Task] = {
     "glossary": substitution.drafts,
     "restrictive": partial(consistency.find, restrictive=True),
     "probabilistic": partial(consistency.find, restrictive=False),
     "agreement": agreement.find,
     "antecedents": antecedents.find,
+    "align": _align,
     "verify": agreement.are_unbroken,
 }
 

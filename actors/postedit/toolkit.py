@@ -13,7 +13,7 @@ from docmt.actors.postedit.grammar import Grammar, described
 from docmt.actors.postedit.parsed import Aligned, Parsed
 
 if TYPE_CHECKING:
-    from docmt.actors.language.alignment import Aligner, Alignment
+    from docmt.actors.language.alignment import Aligner, Alignment, Link, Words
     from docmt.actors.language.cloze import Cloze
 
 T = TypeVar("T")
@@ -58,9 +58,11 @@ class Toolkit(ExitStack):
         parses = (each for part in self._parts(plain) for each in self.parser(language).parse(part))
         return [Parsed(text, parse.tokens) for text, parse in zip(texts, parses, strict=True)]
 
+    def link(self, pairs: Sequence[tuple["Words", "Words"]]) -> list[list["Link"]]:
+        return [each for part in self._parts(pairs) for each in self.aligner.align(part)]
+
     def align(self, pairs: Sequence[tuple[Parsed, Parsed]]) -> list[Aligned]:
-        words = [(source.words, target.words) for source, target in pairs]
-        links = (each for part in self._parts(words) for each in self.aligner.align(part))
+        links = self.link([(source.words, target.words) for source, target in pairs])
         return [Aligned(*pair, own) for pair, own in zip(pairs, links, strict=True)]
 
     def align_with_vectors(

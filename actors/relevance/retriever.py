@@ -44,6 +44,8 @@ class _Search:
         self._sentences = [self._segments[place].source.strip() for place in self._places]
         self._language = document.source_lang or ""
         self.key = ""
+        self.twins: list[_Search] = []
+        """The same source, for other target languages."""
         self.open = {
             query
             for query, place in enumerate(self._places)
@@ -56,6 +58,8 @@ class _Search:
         return Text(self._sentences, self._language, sorted(self.open))
 
     def take(self, query: int, ranking: Ranking) -> None:
+        for twin in self.twins:
+            twin.take(query, ranking)
         if query in self.open:
             chosen = ranking.context(self._settings.k, self._settings.threshold)
             self._segments[self._places[query]].context = [self._places[i] for i in chosen]
@@ -71,6 +75,7 @@ class Retriever:
         self._depth = max(settings.k, _DEPTH) if card.has_model else settings.k
         self._signature = [version("docmt"), card.name, card.pinned, card.shortlist, card.dtype]
         self._waiting: deque[_Search] = deque()
+        self._leaders: dict[str, _Search] = {}
         self._turn = asyncio.Lock()
         self._loading: Future[Scorer] | None = None
         self.retrieved = 0.0
@@ -85,7 +90,13 @@ class Retriever:
                 self.retrieved += lacking - len(searches[-1].open)
         if self._store:
             await self._recall(self._store, [search for search in searches if search.open])
-        self._waiting += (search for search in searches if search.open)
+        for search in (search for search in searches if search.open):
+            first = self._leaders.get(search.key) if search.key else None
+            if first and search.open <= first.open:
+                first.twins.append(search)
+            else:
+                self._leaders[search.key] = search
+                self._waiting.append(search)
         try:
             while any(search.open for search in searches):
                 async with self._turn:  # whoever has it scores the next batch, for all who wait
@@ -95,6 +106,9 @@ class Retriever:
         finally:
             for search in searches:
                 search.open.clear()
+                self._waiting += (twin for twin in search.twins if twin.open)
+                if self._leaders.get(search.key) is search:
+                    del self._leaders[search.key]
 
     async def _recall(self, store: Store, searches: list[_Search]) -> None:
         for search in searches:

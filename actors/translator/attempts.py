@@ -90,11 +90,15 @@ class Asker:
         self.usage = usage
 
     async def insist(
-        self, passage: Passage, thread: Thread, attempts: list[Attempt] | None = None
+        self,
+        passage: Passage,
+        thread: Thread,
+        attempts: list[Attempt] | None = None,
+        most: int | None = None,
     ) -> Verdict:
         """The first reply that passes the checks, or else the last rejection."""
         verdict, max_tokens, unwritable = Verdict(""), self.max_tokens(passage), False
-        left = list(attempts or self.attempts)
+        left = (attempts or self.attempts)[:most]
         while left:
             attempt = left.pop(0)
             self.usage.retries += verdict.rejection is not None or attempts is not None

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from docmt.actors.language import tags
 from docmt.actors.language.passage import Passage
 from docmt.actors.translator.context import Background, Context, Exchange
 from docmt.actors.translator.plan import Conversation
@@ -66,7 +67,10 @@ class Script:
             segment = self.segments[index]
             shown = segment.reference if self.shows_references else segment.translation
             if shown and shown.strip() and (self.shows_references or not segment.covers):
-                pairs.append(Exchange(self.passages[index].text, shown.strip(), background))
+                source, shown = self.passages[index], shown.strip()
+                if source.is_tagged and not tags.are_sound(source.text, shown):
+                    source, shown = source.loosened(), tags.loosened(shown)  # or others follow it
+                pairs.append(Exchange(source.text, shown, background))
         return pairs
 
     def missing(self, turn: Sequence[int]) -> Iterator[list[int]]:

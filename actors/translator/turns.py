@@ -161,6 +161,11 @@ class Turns:
             hidden = protection.merged(passage.text, [*hidden, *unknown])
             if not protection.has_letters(protection.without(passage.text, hidden)):
                 return Verdict("", "written in characters outside the vocabulary")
+        if not attempts and (loose := passage.loosened()) is not passage:
+            # One try with placeholders. If they are lost, the tags are put back by alignment.
+            verdict = await self._asker.insist(passage, thread, most=1)
+            self._asker.usage.retries += bool(verdict.rejection)
+            return await self._piece(loose, thread) if verdict.rejection else verdict
         verdict = await self._asker.insist(passage, thread, attempts)
         if attempts or not verdict.rejection:
             return verdict

@@ -9,7 +9,9 @@ _SPELLINGS = {"source_lang": "--from", "target_lang": "--to", "k": "-k"}
 _METAVARS = {
     **dict.fromkeys(["source_lang", "target_lang"], "LANG"),
     **dict.fromkeys(["examples", "template", "source", "documents", "reference", "idf"], "FILE"),
-    **dict.fromkeys(["glossary", "notes", "exclude", "monolingual", "back_config"], "FILE"),
+    **dict.fromkeys(
+        ["glossary", "notes", "previous", "exclude", "monolingual", "back_config"], "FILE"
+    ),
     **dict.fromkeys(["metrics", "by", "fix", "languages"], "LIST"),
     "endpoint": "URL",
     "jobs": "DIR",
@@ -34,7 +36,7 @@ class SettingsCommand(click.Command):
         from docmt.schemas import settings
 
         config = click.Option(["--config"], metavar="FILE", help="Settings in YAML; options win.")
-        own = {parameter.name for parameter in self.params}
+        own = {"targets", *(parameter.name for parameter in self.params)}
         fields = getattr(settings, self.model).model_fields.items()
         return [
             config,
@@ -49,7 +51,8 @@ class ScoringCommand(SettingsCommand):
         from docmt.schemas.settings import InputSettings, RelevanceSettings
 
         others = ("source_lang", "target_lang", "unit", "reflow", "scorer_device")
-        return setting in (*RelevanceSettings.model_fields, *InputSettings.model_fields, *others)
+        taken = {*RelevanceSettings.model_fields, *InputSettings.model_fields, *others}
+        return setting in taken - {"previous"}
 
 
 class PromptCommand(SettingsCommand):
@@ -69,7 +72,14 @@ class PosteditCommand(SettingsCommand):
         from docmt.schemas.settings import BackgroundSettings, RelevanceSettings
 
         planning = ("strategy", "window", "context_side", "unit", "reflow", "aligned", "checks")
-        others = ("retranslate", "scorer_device", "beam", "notes", *BackgroundSettings.model_fields)
+        others = (
+            "retranslate",
+            "scorer_device",
+            "beam",
+            "notes",
+            "previous",
+            *BackgroundSettings.model_fields,
+        )
         return setting not in (*RelevanceSettings.model_fields, *planning, *others)
 
 
@@ -85,7 +95,9 @@ class PreparationCommand(SettingsCommand):
         model = ("source_lang", "target_lang", "model", "revision", "template", "context_length")
         form = ("strategy", "window", "context_in", "seed", "scorer_device")
         shared = {*model, *form, *(name for group in whole for name in group.model_fields)}
-        return setting in shared - {"idf"} or setting not in settings.Settings.model_fields
+        return (
+            setting in shared - {"idf", "previous"} or setting not in settings.Settings.model_fields
+        )
 
 
 class ServerCommand(SettingsCommand):
@@ -128,7 +140,7 @@ def _all(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -
 
 
 _REPEATS = {
-    **dict.fromkeys(["reference", "glossary", "notes"], _once),
+    **dict.fromkeys(["reference", "glossary", "notes", "previous"], _once),
     **dict.fromkeys(["metrics", "by", "fix", "exclude", "monolingual", "languages"], _all),
 }
 

@@ -33,7 +33,7 @@ def summary(result: "Summary", as_json: bool, with_speed: bool = True) -> None:
         if usage.cached_tokens and usage.prompt_tokens:
             lines[-1] += f" Prompt tokens cached: {usage.cached_tokens / usage.prompt_tokens:.0%}."
     if result.unreadable_rows:
-        lines.append(f"Unreadable rows, left out: {result.unreadable_rows:,}.")
+        lines.append(f"Unreadable rows and files, left out: {result.unreadable_rows:,}.")
     if result.edits:
         made = ", ".join(f"{rule} ({count:,})" for rule, count in result.edits.items())
         lines.append(f"Edits on record: {made}.")
@@ -78,7 +78,7 @@ def retrieved(result: "Retrieved", as_json: bool) -> None:
         err=True,
     )
     if result.unreadable_rows:
-        click.echo(f"Unreadable rows, left out: {result.unreadable_rows:,}.", err=True)
+        click.echo(f"Unreadable rows and files, left out: {result.unreadable_rows:,}.", err=True)
     if as_json:
         click.echo(result.model_dump_json())
     sys.exit(3 if result.unreadable_rows else 0)

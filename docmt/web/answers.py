@@ -38,10 +38,17 @@ class Answer(Response):
                     response = await self._whole()
                     await response(scope, receive, send)
 
-        async with asyncio.TaskGroup() as tasks:
-            answering = tasks.create_task(answer())
-            watching = tasks.create_task(until_disconnected())
-            answering.add_done_callback(lambda _: watching.cancel())
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                answering = tasks.create_task(answer())
+                watching = tasks.create_task(until_disconnected())
+                answering.add_done_callback(lambda _: watching.cancel())
+        except asyncio.CancelledError:  # its time is up, and this is the task's last act
+            stopping = DocmtError("the server is stopping")
+            if self._request.stream:
+                await send({"type": "http.response.body", "body": f"{_error(stopping)}\n".encode()})
+            else:
+                await problem(stopping)(scope, receive, send)
 
     async def _whole(self) -> Response:
         try:
@@ -76,8 +83,12 @@ class Answer(Response):
         try:
             say(_event("end", await self._requests.translate(self._request, on_segment)))
         except DocmtError as error:
-            say(json.dumps({"event": "error", "detail": worded(str(error))}))
+            say(_error(error))
         say(None)
+
+
+def _error(error: DocmtError) -> str:
+    return json.dumps({"event": "error", "detail": worded(str(error))})
 
 
 def _event(name: str, document: Document) -> str:

@@ -36,6 +36,7 @@ def build(service: Service, key: str | None) -> FastAPI:
         lifespan=lambda _: service.running(),
         exception_handlers={
             DocmtError: _refuse,
+            OSError: _refuse,
             RequestValidationError: _refuse_parameter,
             ClientDisconnect: _let_go,
         },
@@ -70,7 +71,7 @@ def build(service: Service, key: str | None) -> FastAPI:
     return app
 
 
-async def _refuse(request: Request, error: DocmtError) -> JSONResponse:
+async def _refuse(request: Request, error: Exception) -> JSONResponse:
     return problem(error)
 
 

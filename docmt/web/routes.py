@@ -1,9 +1,11 @@
 """The routes under /v1."""
 
+import re
 from collections.abc import AsyncIterator
 from dataclasses import replace
-from pathlib import PurePosixPath
+from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.responses import FileResponse
@@ -70,17 +72,17 @@ def routes(service: Service) -> APIRouter:
     async def get_result(
         job: Annotated[Job, Depends(find)], format: Literal["input", "jsonl"] = "input"
     ) -> Response:
-        """The translation, in the upload's format, and zipped if there are several files.
+        """The translation, in the upload's format, and zipped if that is several files.
 
         As JSONL, it has each segment's status and flags.
         """
         if job.state is not State.FINISHED:
             cause = f": {worded(job.error)}" if job.error else ""
             raise HTTPException(409, f"the job is {job.state}, and has no result{cause}")
-        file = service.jobs.folder(job).result(job, as_jsonl=format == "jsonl")
-        stem = "files" if job.files[1:] else job.files[0].partition(".")[0]
-        name = f"{stem}.translated{''.join(PurePosixPath(file.name).suffixes)}"
-        return FileResponse(file, media_type="application/octet-stream", filename=name)
+        file = service.jobs.folder(job).result(as_jsonl=format == "jsonl")
+        if not file.is_file():
+            raise HTTPException(404, "the job's files have been deleted")
+        return FileResponse(file, 200, _attachment(job, file), "application/octet-stream")
 
     @router.delete("/jobs/{id}", responses=openapi.problems(404))
     async def delete_job(job: Annotated[Job, Depends(find)]) -> Job:
@@ -89,6 +91,16 @@ def routes(service: Service) -> APIRouter:
         return job
 
     return router
+
+
+def _attachment(job: Job, file: Path) -> dict[str, str]:
+    """With a name in ASCII too, which is the only one that curl reads."""
+    given = "files" if job.files[1:] else job.files[0]
+    stem = Path(given.removesuffix(".gz")).stem
+    name = f"{stem}.translated{''.join(file.suffixes[-1 - (file.suffix == '.gz') :])}"
+    plain = re.sub(r"[^\w .()-]", "_", name, flags=re.ASCII)
+    names = f"filename=\"{plain}\"; filename*=utf-8''{quote(name)}"
+    return {"Content-Disposition": f"attachment; {names}"}
 
 
 def _read(form: FormData) -> tuple[list[File], Upload]:

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from docmt.actors.metrics.sample import Sample
 from docmt.pipelines.corpus import Corpus
 from docmt.pipelines.formats.source import InputFile
-from docmt.pipelines.intake import admit_all, admit_translated
+from docmt.pipelines.intake import admit_translated
+from docmt.pipelines.reception import Reception
 from docmt.pipelines.run_folder import RunFolder, read_rows
 from docmt.pipelines.storage import Location
 from docmt.schemas import arrow
@@ -64,7 +65,7 @@ def read(given: Given, name: str, settings: EvaluationSettings) -> Lines | Sampl
         rows = list(given)
         if any(isinstance(each, str | os.PathLike) for each in rows):
             raise InputError(f"{name}: a system is one path, or a list of documents")
-        return Samples.of(name, map(Sample.of, admit_all(rows, reading, admit_translated)))
+        return Samples.of(name, map(Sample.of, Reception(reading, admit_translated).all_of(rows)))
     place = Location.of(given)
     if place.is_folder() and (place / "run.json").exists():
         return read_run(RunFolder(place))

@@ -1,11 +1,15 @@
-"""The file formats. A new one is a module with `read` and `write`, and a line in the table."""
+"""The file formats. A new one is a module and a line in the table. Each is imported when needed.
 
-from collections.abc import Callable, Iterable, Iterator
+A module has `read` and `write`, for documents; or `parse`, for a file with a structure that is to
+be kept (see `structured`), and `decode` if such a file may declare its encoding.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import PurePosixPath
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from docmt.pipelines.formats import jsonl, parquet, text
 from docmt.pipelines.formats.source import InputFile, Row
 from docmt.schemas.document import Document
 from docmt.schemas.settings import Settings
@@ -13,22 +17,67 @@ from docmt.schemas.settings import Settings
 
 @dataclass(frozen=True)
 class Format:
-    suffixes: tuple[str, ...]
-    read: Callable[[InputFile, Settings], Iterator[Row]]
-    write: Callable[[Iterable[Document], BinaryIO], None]
+    module: str
+    suffixes: tuple[str, ...] = ()
+    is_structured: bool = False
+    is_text: bool = False
+    """Of a structured one: it is read in `--encoding`."""
+    is_archive: bool = False
+    is_bilingual: bool = False
+    """How it is read depends on the target language."""
+    written_as: str | None = None
+    """For one that is only read."""
+
+    @property
+    def names_no_language(self) -> bool:
+        """No target language, that is."""
+        return self.module == "text" or (self.is_structured and self.module not in ("po", "xliff"))
+
+    def _load(self) -> Any:
+        return import_module(f"{__name__}.{self.module}")
+
+    def read(self, file: InputFile, settings: Settings) -> Iterator[Row]:
+        module = self._load()
+        if not self.is_structured:
+            rows: Iterator[Row] = module.read(file, settings)
+            return rows
+        from docmt.pipelines.formats import structured
+
+        decode = getattr(module, "decode", structured.as_utf8) if self.is_text else None
+        return structured.read(module.parse, file, settings, decode)
+
+    def write(self, documents: Iterable[Document], file: BinaryIO) -> None:
+        if self.is_structured:
+            from docmt.pipelines.formats import structured
+
+            structured.write(self._load().parse, documents, file)
+        else:
+            self._load().write(documents, file)
 
 
 FORMATS = {
-    "jsonl": Format((".jsonl", ".ndjson"), jsonl.read, jsonl.write),
-    "parquet": Format((".parquet",), parquet.read, parquet.write),
-    "text": Format((".txt", ".text"), text.read, text.write),
+    "jsonl": Format("jsonl", (".jsonl", ".ndjson")),
+    "parquet": Format("parquet", (".parquet",)),
+    "text": Format("text", (".txt", ".text")),
+    "markdown": Format("markdown", (".md", ".markdown"), is_structured=True, is_text=True),
+    "html": Format("html", (".html", ".htm", ".xhtml"), is_structured=True, is_text=True),
+    "docx": Format("docx", (".docx", ".docm", ".dotx"), is_structured=True, is_archive=True),
+    "epub": Format("epub", (".epub",), is_structured=True, is_archive=True),
+    "srt": Format("subtitles", (".srt",), is_structured=True, is_text=True),
+    "vtt": Format("subtitles", (".vtt",), is_structured=True, is_text=True),
+    "xliff": Format("xliff", (".xlf", ".xliff"), is_structured=True),
+    "po": Format("po", (".po", ".pot"), is_structured=True, is_text=True, is_bilingual=True),
+    "tmx": Format("tmx", (".tmx",), is_bilingual=True),
+    "wmt": Format("wmt", is_bilingual=True, written_as="jsonl"),
 }
+REVIEW = Format("review")
+"""XLIFF, for documents that did not come as one such file."""
 
 UNSUPPORTED = {
-    *(".csv", ".doc", ".docx", ".epub", ".htm", ".html", ".md", ".odt", ".pdf", ".po", ".pptx"),
-    *(".rtf", ".srt", ".tmx", ".tsv", ".vtt", ".xlf", ".xliff", ".xlsx", ".xml", ".yaml", ".zip"),
+    *(".csv", ".doc", ".ods", ".odt", ".pdf", ".ppt", ".pptx", ".rtf", ".tsv", ".xls", ".xlsx"),
+    *(".xml", ".yaml", ".zip", ".mobi", ".png", ".jpg", ".jpeg", ".gif", ".mo"),
 }
-"""Files with a structure that translating them as plain text would wreck."""
+"""Files that translating them as plain text would wreck."""
 
 
 def suffix(name: str) -> str:

@@ -14,6 +14,12 @@ from docmt.schemas.errors import InputError
 
 LARGEST_DOCUMENT = 1 << 27
 """In characters. A document is held in memory whole, on one replica."""
+LARGEST_FILE = 1 << 28
+"""In bytes, for the formats that are read whole."""
+
+
+class DamagedFile(InputError):
+    """It cannot be opened, or unpacked."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +28,14 @@ class Row:
 
     where: str
     content: Any
+    skeleton: bytes | None = None
+
+
+class Paragraphs(dict[str, Any]):
+    """A row whose segments are a file's paragraphs, which may be cut further."""
+
+    declared: str | None = None
+    """The language that the file claims."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +58,16 @@ class InputFile:
                 packed = self.location.name.endswith(".gz")
                 yield cast(BinaryIO, gzip.open(file)) if packed else file  # noqa: SIM115
         except (OSError, EOFError, zlib.error) as error:
-            raise InputError(f"{self}: {getattr(error, 'strerror', None) or error}") from error
+            raise DamagedFile(f"{self}: {getattr(error, 'strerror', None) or error}") from error
+
+    def read_whole(self) -> bytes:
+        with self.open() as file:
+            chunks, size = [], 0
+            while chunk := file.read(1 << 20):
+                chunks.append(chunk)
+                if (size := size + len(chunk)) > LARGEST_FILE:
+                    raise InputError(f"{self} is over {LARGEST_FILE >> 20} MiB; divide it")
+        return b"".join(chunks)
 
     def lines(self, encoding: str) -> Iterator[str]:
         """Each line with its line end. Only a line feed ends one."""

@@ -5,6 +5,8 @@ from itertools import groupby, zip_longest
 from pathlib import PurePosixPath
 from typing import Any, BinaryIO, NamedTuple
 
+from docmt.actors.language import tags
+from docmt.actors.language.scripts import sentence_gap
 from docmt.pipelines import layout
 from docmt.pipelines.formats.source import InputFile, Row
 from docmt.pipelines.storage import Location
@@ -78,11 +80,21 @@ def _in_layout(source: str, line: str) -> str:
     return before + source + after
 
 
+def _without_markup(document: Document) -> str:
+    lines, gap = [], sentence_gap(document.target_lang or "und")
+    for _, own in groupby(document.segments, lambda segment: segment.paragraph):
+        said = (tags.readable(s.translation or s.source, s.markup) for s in own)
+        lines.append(layout.one_line(gap.join(said)) + "\n")
+    return "".join(lines)
+
+
 def write(documents: Iterable[Document], file: BinaryIO) -> None:
     """Raw text in its own layout; a document of given segments as a line for each."""
     line_open = False
     for document in documents:
-        if document.laid_out:
+        if document.origin.format not in ("text", "jsonl", "parquet") and document.laid_out:
+            text = _without_markup(document)
+        elif document.laid_out:
             text = layout.translated_text(document)
         else:
             shown = (

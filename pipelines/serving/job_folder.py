@@ -9,6 +9,7 @@ result/         the input's files, translated; several are also packed as result
 result.jsonl    the same as documents, with statuses and flags
 """
 
+import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ from docmt.schemas.usage import Usage
 File = tuple[str, BinaryIO]
 """An upload, and the name that its client gave it."""
 
+_CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _LONGEST_NAME, _LONGEST_PATH = 200, 1000  # bytes
 
 
@@ -48,7 +50,7 @@ class JobFolder:
         folders = {str(parent) for name in names for parent in PurePosixPath(name).parents}
         if twice := [name for name in names if name in folders or names.count(name) > 1]:
             raise InputError(f"two files or folders are named {twice[0]}")
-        self.path.mkdir(mode=0o700)
+        self.path.mkdir(mode=0o700, parents=True)
         for name, (_, content) in zip(names, files, strict=True):
             with Location.of(self.path / "input" / name).create() as file:
                 shutil.copyfileobj(content, file)
@@ -58,10 +60,14 @@ class JobFolder:
     def input(self, job: Job) -> Path:
         return self.path / "input" / ("" if job.files[1:] else job.files[0])
 
-    def result(self, job: Job, as_jsonl: bool = False) -> Path:
+    def translated(self) -> list[Location]:
+        return Location.of(self.path / "result").files(recursive=True)
+
+    def result(self, as_jsonl: bool = False) -> Path:
         if as_jsonl:
             return self.path / "result.jsonl"
-        return self.path / "result.zip" if job.files[1:] else self.path / "result" / job.files[0]
+        files = self.translated()
+        return Path(files[0].path) if len(files) == 1 else self.path / "result.zip"
 
     def read_upload(self) -> Upload:
         return Upload.model_validate_json((self.path / "upload.json").read_bytes())
@@ -97,7 +103,7 @@ class JobFolder:
 
     def empty(self) -> None:
         """All but `job.json`."""
-        for part in self.path.iterdir():
+        for part in self.path.glob("*"):
             if part.name != "job.json":
                 Location.of(part).delete()
 
@@ -107,14 +113,16 @@ class JobFolder:
 
 
 def _checked(name: str, alone: bool) -> str:
-    parts = name.replace("\\", "/").split("/")[-1 if alone else 0 :]
+    parts = name.replace("\\", "/").removeprefix("./").split("/")[-1 if alone else 0 :]
     plain = all(
-        part.isprintable() and part[:1] not in ("", ".") and len(part.encode()) <= _LONGEST_NAME
+        not _CONTROL.search(part)
+        and part[:1] not in ("", ".")
+        and len(part.encode()) <= _LONGEST_NAME
         for part in parts
     )
     if not plain or len(name.encode()) > _LONGEST_PATH:
         raise InputError(
             f"{name[:_LONGEST_NAME]!r} cannot name a file: give a relative path whose parts are "
-            f"at most {_LONGEST_NAME} bytes long, and do not begin with a dot"
+            f"at most {_LONGEST_NAME} bytes long, have no control characters and begin with no dot"
         )
     return "/".join(parts)

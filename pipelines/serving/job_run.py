@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,8 +11,7 @@ import pyarrow.parquet as pq
 
 from docmt.pipelines.corpus import Corpus
 from docmt.pipelines.export import export
-from docmt.pipelines.formats.source import InputFile
-from docmt.pipelines.intake import admit
+from docmt.pipelines.formats.source import DamagedFile, InputFile
 from docmt.pipelines.run import translate_corpus
 from docmt.pipelines.run_folder import RunFolder
 from docmt.pipelines.serving.engines import Engines
@@ -20,7 +20,7 @@ from docmt.pipelines.serving.served_pool import ServedPool
 from docmt.schemas.document import Document
 from docmt.schemas.errors import DocmtError, TooLarge
 from docmt.schemas.run import Summary
-from docmt.schemas.settings import ServerSettings, Settings
+from docmt.schemas.settings import ServerSettings
 
 MOST_SEGMENTS = 5_000_000
 UNPACKED = 10
@@ -45,21 +45,22 @@ class _JobRun:
 
     def finish(self, engines: Engines) -> Summary:
         folder, settings, run = self._folder, self._settings, RunFolder(self._folder.run)
-        corpus = Corpus([folder.input(self._job)], settings, admit=self._admit)
+        corpus = Corpus([folder.input(self._job)], settings, watch=self._count)
         size = 0
         for file, format_ in corpus.files:
             size = self._with_size_of(file, format_, size)
         options = self._upload.options.model_dump_json(exclude_none=True)
         pool = ServedPool(engines, options, self._watch, settings.replicas or 1)
         summary = translate_corpus(corpus, run, settings, pool, start_over=True)
+        (folder.path / "result").mkdir(exist_ok=True)
         export(run, f"{folder.path}/result/")
-        export(run, folder.result(self._job, as_jsonl=True))
-        if self._job.files[1:]:
+        export(run, folder.result(as_jsonl=True))
+        if len(folder.translated()) != 1:
             shutil.make_archive(str(folder.path / "result"), "zip", folder.path / "result")
         return summary
 
     def _with_size_of(self, file: InputFile, format_: str, size: int) -> int:
-        with file.open() as stream:
+        with suppress(DamagedFile), file.open() as stream:
             if format_ == "parquet":
                 return self._within_limit(size + _parquet_size(stream))
             for chunk in iter(partial(stream.read, 1 << 20), b""):
@@ -71,21 +72,19 @@ class _JobRun:
             raise TooLarge(f"the files unpack to over {self._most / 2**20:g} MiB; divide them")
         return size
 
-    def _admit(self, row: Any, settings: Settings, where: str) -> Document:
+    def _count(self, document: Document) -> None:
         self._watch(None)
-        document = admit(row, settings, where)
         self._characters = self._within_limit(self._characters + document.characters)
         self._segments += max(1, len(document.segments))
         if self._segments > MOST_SEGMENTS:
             raise TooLarge(f"the files have over {MOST_SEGMENTS:,} segments; divide them")
-        return document
 
     def _watch(self, attempt: Attempt | None) -> None:
         if attempt:
             self._folder.write_attempt(attempt)
         if time.monotonic() - self._looked_at > 0.25:
             self._looked_at = time.monotonic()
-            if not self._folder.read_job().is_open:
+            if not (self._folder.path / "job.json").exists() or not self._folder.read_job().is_open:
                 raise DocmtError("the job was cancelled")
 
 

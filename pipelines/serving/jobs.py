@@ -13,7 +13,7 @@ from pathlib import Path
 import tenacity
 
 from docmt.pipelines.corpus import Corpus
-from docmt.pipelines.formats import format_by_suffix
+from docmt.pipelines.formats import FORMATS
 from docmt.pipelines.serving.job_folder import File, JobFolder
 from docmt.pipelines.serving.monitor import Monitor
 from docmt.pipelines.serving.offer import Offer
@@ -108,17 +108,16 @@ class Jobs:
         """Refuses at once what can be refused without reading the files through."""
         folder, settings = self.folder(job), self._offer.settings.changed(**upload.given())
         usual = settings.usual_pair or Pair("", "")
-        pair = Pair(upload.source_lang or usual.source, upload.target_lang or usual.target)
+        source = settings.source_lang or usual.source
+        targets = settings.targets or [settings.target_lang or usual.target]
         try:
             job.files = folder.fill(files, upload)
-            if job.files[1:] and (odd := [n for n in job.files if not format_by_suffix(n)]):
-                raise InputError(f"{odd[0]} is in no format that docmt reads")
-            [(_, format_), *_] = Corpus([folder.input(job)], settings).files
-            if format_ == "text" and not all(pair):
-                raise InputError("the languages are not named; give --from and --to")
-            if format_ == "text" or (upload.source_lang and upload.target_lang):
-                self._offer.check(settings, [pair])
-            else:  # the documents name their own
+            formats = [FORMATS[name] for _, name in Corpus([folder.input(job)], settings).files]
+            if not all(targets) and any(own.names_no_language for own in formats):
+                raise InputError("the target language is not named; give --to")
+            if upload.source_lang and upload.target_lang:
+                self._offer.check(settings, [Pair(source, to) for to in targets if to != source])
+            else:  # the documents may name their own
                 self._offer.check(self._offer.settings.changed(**_but_terms(upload)), [])
             folder.write_job(job)
         except BaseException as error:
@@ -173,14 +172,15 @@ class Jobs:
             work.cancel()
             await asyncio.wait([work])
         if isinstance(result := work.result(), DocmtError):
-            job.error = folder.without_paths(str(result)) if job.is_open else None
+            if job.is_open:  # it may wait for another attempt
+                job.state, job.error = State.QUEUED, folder.without_paths(str(result))
             raise result
         return result
 
     def _sum_up(self, job: Job, summary: Summary) -> None:
         job.done = job.total = job.total or 0
         job.documents, job.segments, job.flags = summary.documents, summary.segments, summary.flags
-        job.unreadable_rows, job.error = summary.unreadable_rows, None
+        job.unreadable_rows, job.skipped, job.error = summary.unreadable_rows, summary.skipped, None
         job.problems = [*map(self.folder(job).without_paths, summary.problems)]
         self._monitor.segments.update(summary.segments)
         self._end(job, State.FINISHED)
@@ -188,8 +188,13 @@ class Jobs:
     def _end(self, job: Job, state: State) -> None:
         keep = timedelta(hours=self._offer.settings.keep_hours)
         job.state, job.expires = state, datetime.now(UTC) + keep
-        self.folder(job).write_job(job)
         log.info("Job %s: %s.", job.id, state)
+        try:
+            self.folder(job).write_job(job)
+        except DocmtError as error:  # the disk is full, so the next server would go on with it
+            log.warning("%s", error)
+            if state is State.CANCELLED:
+                self.folder(job).delete()
 
     async def cancel(self, job: Job) -> None:
         """An open job keeps only its state. One that has ended is deleted."""

@@ -52,7 +52,7 @@ class ServeEngines(Engines):
                 updates.cancel()
 
     def count(self) -> int:
-        with suppress(RayError, LookupError):
+        with suppress(RayError, serve.exceptions.RayServeException, LookupError):
             pools = serve.status().applications[self.application].deployments
             return int(pools[deployments.TRANSLATOR].replica_states["RUNNING"])
         return 0
@@ -85,13 +85,16 @@ async def _launch(
     try:
         result: Summary | DocmtError = await asyncio.shield(running)
     except asyncio.CancelledError:
-        ray.cancel(reference)  # as Ctrl-C does, so it saves its work
-        with suppress(RayError, TimeoutError):
-            await asyncio.wait_for(running, _TO_SAVE)
+        if cluster.is_whole():
+            ray.cancel(reference)  # as Ctrl-C does, so it saves its work
+            with suppress(RayError, TimeoutError):
+                await asyncio.wait_for(running, _TO_SAVE)
         raise
-    except (WorkerCrashedError, ray.exceptions.OutOfMemoryError):
-        return DocmtError(f"the job's process has crashed {_CRASHES} times")
     except RayError as error:
+        if not cluster.is_whole():  # the job stays open, for the next server
+            return EngineError("Ray has stopped")
+        if isinstance(error, WorkerCrashedError | ray.exceptions.OutOfMemoryError):
+            return DocmtError(f"the job's process has crashed {_CRASHES} times")
         log.error("A job failed: %s", error)
         return DocmtError("the job failed; the server's log has the cause")
     return result
@@ -115,7 +118,8 @@ def deployed(offer: Offer, application: str) -> Iterator[Service]:
             raise EngineError(f"the engine cannot start: {_cause(application, error)}") from None
         yield service(offer, application)
     finally:
-        serve.delete(application)
+        if cluster.is_whole():
+            serve.delete(application)
 
 
 def _cause(application: str, error: Exception) -> str:

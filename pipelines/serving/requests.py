@@ -1,16 +1,17 @@
 """Single documents, translated while their clients wait."""
 
 import asyncio
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from docmt.pipelines import layout
-from docmt.pipelines.intake import admit
 from docmt.pipelines.postediting import is_to_do
+from docmt.pipelines.reception import Reception
 from docmt.pipelines.replicas.drafting import OnSegment
 from docmt.pipelines.serving.engines import Engines
 from docmt.pipelines.serving.monitor import Monitor
@@ -23,6 +24,7 @@ from docmt.schemas.service import Options
 from docmt.schemas.settings import ServerSettings
 
 _SMALL = 8192  # bytes that are read sooner than a thread could be asked to
+_HUGE_NUMBER = re.compile(rb"\d[eE]\+?\d{3}")
 _MOST_CHECKED = 256
 _STREAM_EVERY = 0.05  # seconds
 
@@ -56,7 +58,9 @@ class Requests:
         """Raises `InputError` unless it can be translated."""
         small = len(body) <= _SMALL
         request = self._read(body) if small else await asyncio.to_thread(self._read, body)
-        pairs = [request.document.pair] if request.document.segments else []
+        document = request.document
+        is_to_translate = document.segments and document.source_lang != document.target_lang
+        pairs = [document.pair] if is_to_translate else []
         if (key := hash((request.options, *pairs))) not in self._checked:
             await asyncio.to_thread(self._offer.check, request.settings, pairs)
             if len(self._checked) >= _MOST_CHECKED:
@@ -73,6 +77,10 @@ class Requests:
             raise InputError("the body must be a JSON object with `segments` or `text`")
         if not isinstance(stream := row.pop("stream", None), bool | None):
             raise InputError("stream: give true or false")
+        if misplaced := row.keys() & {"glossary", "strategy", "fix", "fixes"}:
+            raise InputError(f"`{min(misplaced)}` belongs inside `options`")
+        if _HUGE_NUMBER.search(body) and to_json(row) != to_json(row, inf_nan_mode="null"):
+            raise InputError("a number is too large for JSON to give it back")
         try:
             options = Options.model_validate(row.pop("options", None) or {})
         except ValueError as error:
@@ -80,7 +88,7 @@ class Requests:
         settings = self._offer.settings.changed(**options.given())
         self._check_size(row.get("segments"))
         try:
-            document = admit(row, settings, "the document")
+            [document] = Reception(settings).documents(row, "the document")
         except ValueError as error:
             raise InputError(explain(error)) from None
         self._check_size(document.segments)

@@ -1,6 +1,7 @@
 """A server's parts, started and stopped together."""
 
 import asyncio
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -20,24 +21,28 @@ class Service:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        await self._look()
+        self.monitor.replicas = await asyncio.to_thread(self._engines.count)
         async with self.jobs.running():
-            looking = asyncio.create_task(self._keep_looking())
+            stopped = threading.Event()
+            threading.Thread(target=self._keep_counting, args=[stopped], daemon=True).start()
+            expiring = asyncio.create_task(self._keep_expiring())
             try:
                 yield
             finally:
-                looking.cancel()
+                stopped.set()
+                expiring.cancel()
 
-    async def _keep_looking(self) -> None:
+    def _keep_counting(self, stopped: threading.Event) -> None:
+        """On a thread that nothing waits for, since it blocks while Ray is gone."""
+        while not stopped.wait(1):
+            self.monitor.sample()
+            self.monitor.replicas = self._engines.count()
+
+    async def _keep_expiring(self) -> None:
         while True:
             await asyncio.sleep(1)
             with suppress(OSError):
                 await self.jobs.expire()
-            await self._look()
-
-    async def _look(self) -> None:
-        self.monitor.sample()
-        self.monitor.replicas = await asyncio.to_thread(self._engines.count)
 
     @property
     def is_healthy(self) -> bool:

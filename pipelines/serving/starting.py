@@ -20,7 +20,7 @@ def started(settings: ServerSettings) -> Iterator[Service]:
     with RayPool() as pool:
         offer = Offer.of(settings, pool.has_gpu)
         folder = Location.of(offer.settings.jobs)
-        with folder.locked():  # only to see that it is free
+        with folder.locked("give this one another with --jobs"):  # only to see that it is free
             log.info("Loading %s on %s.", offer.card.name, offer.card.engine)
         nodes = pool.nodes  # before Ray is imported
         from docmt.pipelines.serving import deployments, on_ray

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from docmt.pipelines.evaluation.panel import choose_panel, default_metrics
 from docmt.pipelines.export import write
+from docmt.pipelines.formats import FORMATS
 from docmt.pipelines.pool import Pool
 from docmt.pipelines.storage import Location
 from docmt.pipelines.sweep.cells import Task, settle
@@ -60,7 +61,7 @@ def sweep(
         return place / folder.cell(task)
 
     def save(task: Task, documents: list[Document]) -> None:
-        write(documents, "jsonl", file(task))
+        write(documents, FORMATS["jsonl"], file(task))
 
     skipped = {task for task in tasks if not task.error and file(task).exists()}
     open_ = [task for task in tasks if task not in skipped]

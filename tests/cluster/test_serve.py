@@ -101,6 +101,11 @@ def test_jobs_outlast_a_server_that_is_stopped_or_killed(start_server, log):
     assert process.wait(60) == 0
 
     process, client = start_server("--engine", ENGINE, FAKE_DELAY=0.2, FAKE_LOG=log)
+    wait_for(lambda: client.get(jobs[0]).json()["done"])
+    os.killpg(process.pid, signal.SIGTERM)  # as systemd does, so that Ray ends first
+    assert process.wait(30) == 0
+
+    process, client = start_server("--engine", ENGINE, FAKE_DELAY=0.2, FAKE_LOG=log)
     wait_for(lambda: client.get(jobs[0]).json()["done"] > 40)
     assert client.get(jobs[0]).json()["total"] == 150
     jobs.append(client.submit({"a.txt": STORY[0]}))

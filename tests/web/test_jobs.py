@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -54,6 +55,25 @@ def test_several_files_come_back_as_their_tree(serve):
         assert tree.read("a/one.txt").decode() == pseudo(STORY[0])
 
 
+def test_mixed_files_in_several_languages(serve):
+    client = serve()
+    files = {"./序\u3000a.md": f"# {STORY[0]}", "b.png": "", "c.docx": "broken"}
+    job = client.submit(files, source_lang="", target_lang="de,de-CH")
+    ended = client.ended(job)
+    assert (ended["skipped"], ended["problems"][0][:21]) == (["b.png"], "c.docx: it is damaged")
+    with zipfile.ZipFile(io.BytesIO(client.get(f"{job}/result").content)) as tree:
+        for language in ("de", "de-CH"):
+            assert tree.read(f"{language}/序\u3000a.md").decode() == f"# {pseudo(STORY[0])}"
+
+
+def test_a_folder_that_is_deleted_is_made_again(serve, tmp_path):
+    client = serve()
+    client.ended(job := client.submit({"a.txt": TEXT}))
+    shutil.rmtree(tmp_path / "jobs")
+    assert client.get(f"{job}/result").status_code == 404
+    assert client.ended(client.submit({"a.txt": TEXT}))["state"] == "finished"
+
+
 def test_options_are_followed(serve, translate):
     client, options = serve(), {"strategy": "retrieval", "glossary": {"hump": "Höcker"}}
     job = client.submit({"a.jsonl": jsonl(TWO_TOPICS)}, options=json.dumps(options))
@@ -76,9 +96,9 @@ def test_bad_rows_are_named_without_the_servers_paths(serve):
     ("files", "fields", "cause"),
     [
         ({}, EN_DE, "multipart"),
-        ({"a.txt": TEXT}, {}, "give source_lang and target_lang"),
+        ({"a.txt": TEXT}, {}, "give target_lang"),
         ({"a.pdf": TEXT}, EN_DE, "a.pdf: "),
-        ({"a.txt": TEXT, "b.png": TEXT}, EN_DE, "b.png"),
+        ({"a.txt": TEXT}, EN_DE | {"encoding": "ANSI"}, "no such encoding"),
         ({"a.txt": TEXT, "../b.txt": TEXT}, EN_DE, "cannot name a file"),
         ({"a.txt": TEXT, "/b.txt": TEXT}, EN_DE, "cannot name a file"),
         ({"a.txt": TEXT, "a.txt/b.txt": TEXT}, EN_DE, "are named a.txt"),

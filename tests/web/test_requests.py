@@ -9,9 +9,9 @@ import pytest
 import docmt
 from docmt.schemas.errors import EngineError
 from tests.commands.processes import wait_for
-from tests.fakes import asked, pseudo
+from tests.fakes import ENGINE, asked, pseudo
 from tests.samples import STORY, T5, TWO_TOPICS, sentences
-from tests.web.servers import Client
+from tests.web.servers import Client, running
 
 WAIT = "Please wait for the night train."
 
@@ -96,6 +96,9 @@ def test_one_clients_options_never_reach_another(serve, engine):
         (b'{"text": "caf\xe9"}', "UTF-8"),
         (b"[" * 100_000, "recursion"),
         (b"[]", "JSON object"),
+        (b'{"text": "", "x": 1e999}', "too large"),
+        (b'{"text": "", "glossary": {}}', "inside `options`"),
+        (b'{"text": "", "options": {"glossary": {"en": "cell", "de": "Zelle"}}}', "in a list"),
         (b"{}", "needs `segments` or `text`"),
         (b'{"text": "Hi."}', "give source_lang and target_lang"),
         (b'{"text": "Hi.", "source_lang": "elvish"}', "no language"),
@@ -141,6 +144,15 @@ def test_a_full_server_refuses_until_a_client_leaves(serve, gate, stream):
         assert client.figure("open_requests") == 1
     wait_for(lambda: not gate.stuck and not client.figure("open_requests"), 10)
     assert client.translate("Hello.").ok
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_request_that_outlasts_the_server_is_told_so(gate, tmp_path, stream):
+    with ThreadPoolExecutor() as threads, running(engine=ENGINE, jobs=tmp_path) as client:
+        answer = threads.submit(Client(client.url).translate, {"text": WAIT, "stream": stream})
+        wait_for(lambda: gate.stuck)
+    assert answer.result().status_code == (200 if stream else 503)
+    assert json.loads(answer.result().text.splitlines()[-1])["detail"] == "the server is stopping"
 
 
 def test_a_body_that_stalls_loses_its_place(serve, monkeypatch):

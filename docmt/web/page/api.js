@@ -36,8 +36,6 @@ export function save(blob, name) {
 
 export async function download(path) {
   const response = await call(path);
-  const [, encoded, plain] = response.headers
-    .get("Content-Disposition")
-    .match(/filename\*=utf-8''(.+)|filename="(.+)"/);
-  save(await response.blob(), plain ?? decodeURIComponent(encoded));
+  const [, name] = response.headers.get("Content-Disposition").split("filename*=utf-8''");
+  save(await response.blob(), decodeURIComponent(name));
 }

@@ -55,13 +55,14 @@ async function run(work) {
     if (running !== own) return;
     say(own.signal.aborted ? "Stopped." : "");
     if (!own.signal.aborted) complain(error);
-    if (error instanceof Refusal && [401, 422, 429].includes(error.status)) again = work;
+    const mayPass = [401, 429].includes(error.status) || /_lang/.test(error.message);
+    if (error instanceof Refusal && mayPass) again = work;
   }
   if (running === own) part("stop").hidden = part("progress").hidden = true;
 }
 
 async function translateText(signal) {
-  history.replaceState(null, "", location.pathname);
+  if (location.hash) history.pushState(null, "", location.pathname);
   const body = JSON.stringify({ text: part("text").value, ...languages(), stream: true });
   const done = new Set();
   let total = 0;
@@ -93,22 +94,33 @@ async function translateFiles(files, signal) {
   for (const [name, code] of Object.entries(languages())) body.append(name, code);
   for (const file of files) body.append("file", file);
   const { id } = await (await call("jobs", { method: "POST", body, signal })).json();
-  history.replaceState(null, "", `#${id}`);
+  history.pushState(null, "", `#${id}`); // Back leads to the job before
   await follow(id, signal);
 }
 
 async function follow(id, signal) {
   const path = `jobs/${id}`;
   const stop = part("stop").onclick;
-  part("stop").onclick = () => call(path, { method: "DELETE" }).then(stop, complain);
+  part("stop").onclick = () => {
+    part("stop").hidden = true; // a second call would delete the job
+    call(path, { method: "DELETE" }).then(stop, complain);
+  };
   let job;
   while (!job || ["queued", "running"].includes(job.state)) {
     if (job) await new Promise((wake) => setTimeout(wake, 400));
-    job = await (await call(path, { signal })).json();
+    try {
+      job = await (await call(path, { signal })).json();
+    } catch (error) {
+      if (!(job && error instanceof TypeError)) throw error;
+      complain(error); // the job outlasts its server
+      continue;
+    }
     if (job.total) advance(job.done, job.total);
     else say(job.state === "queued" ? "Waiting for other jobs…" : "Reading…");
-    part("error").textContent = [job.error ?? [], job.problems].flat().join("\n");
+    const skipped = job.skipped.map((name) => `${name}: docmt does not read this format`);
+    part("error").textContent = [job.error ?? [], job.problems, skipped].flat().join("\n");
   }
+  part("stop").onclick = stop;
   if (job.state !== "finished") throw new Error(job.error ?? "The job was cancelled.");
   await table.showDocuments(jsonLines(await call(`${path}/result?format=jsonl`, { signal })));
   finish(job.segments, () => download(`${path}/result`), () => download(`${path}/result?format=jsonl`));
@@ -137,4 +149,8 @@ for (const name of ["dragover", "dragleave", "drop"]) {
     if (name === "drop") take(event.dataTransfer.files);
   });
 }
-if (/^#[0-9a-f]{32}$/.test(location.hash)) run((signal) => follow(location.hash.slice(1), signal));
+window.onhashchange = () => {
+  const id = location.hash.slice(1);
+  if (/^[0-9a-f]{32}$/.test(id)) run((signal) => follow(id, signal));
+};
+window.onhashchange();

@@ -1,0 +1,1 @@
+"""Inline markup, handled in one way for every format."""
