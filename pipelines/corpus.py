@@ -88,7 +88,7 @@ class Corpus:
         self.is_tree, skipped, taken = True, [], 0
         holds_output = self._output and folder.holds(self._output) and self._output.identity
         for each in folder.files(recursive=True):
-            is_output = holds_output and f"{each.identity}/".startswith(f"{holds_output}/")
+            is_output = holds_output and each.identity.startswith(f"{holds_output}/")
             if is_output or each.name.startswith("~$"):  # Word's lock on a file that is open
                 continue
             file = InputFile(each, each.path[len(folder.path) + 1 :])

@@ -156,7 +156,9 @@ def _settle_languages(
         return
     languages = {"--from": document.source_lang, "--to": document.target_lang}
     if missing := [option for option in needs if not languages[option]]:
-        raise InputError(f"{where}: the languages are not named; give {' and '.join(missing)}")
+        is_unclear = settings.allows_one_language and missing == ["--from"]  # it was looked for
+        cause = "its language cannot be told" if is_unclear else "the languages are not named"
+        raise InputError(f"{where}: {cause}; give {' and '.join(missing)}")
     if document.source_lang == (document.target_lang or "") and not settings.allows_one_language:
         raise InputError(f"{where}: source and target are both {document.source_lang}")
 

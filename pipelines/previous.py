@@ -14,6 +14,7 @@ from docmt.pipelines import layout
 from docmt.schemas.document import Document, Segment, Status
 from docmt.schemas.languages import Pair, base, script
 
+NOTE_CHANGED = "translated for another note"
 _MOST_VOTERS, _MOST_CANDIDATES = 200, 20
 
 
@@ -155,6 +156,8 @@ class Previous:
             names = {tag: ours.get(name, tag) for tag, name in _numbering(known.source).items()}
             segment.translation = tags.renamed(known.translation, names)
             segment.status, segment.flags = Status.KEPT, list(known.flags)
+            if known.note and segment.note and known.note.split() != segment.note.split():
+                segment.flags.append(NOTE_CHANGED)
             segment.covers = len(covered) + 1 if covered else None
             for later in covered:
                 later.translation, later.status = "", Status.KEPT

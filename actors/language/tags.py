@@ -29,6 +29,12 @@ def loosened(text: str) -> str:
     return _LOOSE.sub("", text).strip()
 
 
+def set_apart(text: str) -> str:
+    """With spaces inside its pairs, except within a word. `tidied` takes them out again."""
+    text = re.sub(r"(?<!\w)(<g\d+>)(?=\w)", r"\1 ", text)
+    return re.sub(r"(?<=\w)(</g\d+>|<m\d+/>)(?!\w)", r" \1", text)
+
+
 def readable(text: str, markup: Sequence[Markup] | None) -> str:
     """As plain text, in which code and the like are written out."""
     originals = {each.tag: each.original for each in markup or () if each.tag.startswith("<x")}

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from docmt.actors.language import pairing, protection
+from docmt.actors.language import pairing, protection, tags
 from docmt.actors.language.passage import Passage
 from docmt.actors.language.splitting import Range, halve_until, trim
 from docmt.actors.translator import checks
@@ -163,6 +163,8 @@ class Turns:
                 return Verdict("", "written in characters outside the vocabulary")
         if not attempts and (loose := passage.loosened()) is not passage:
             # One try with placeholders. If they are lost, the tags are put back by alignment.
+            if not self._planner.card.chat:  # it would copy a word that clings to a placeholder
+                passage = replace(passage, text=tags.set_apart(passage.text))
             verdict = await self._asker.insist(passage, thread, most=1)
             self._asker.usage.retries += bool(verdict.rejection)
             return await self._piece(loose, thread) if verdict.rejection else verdict

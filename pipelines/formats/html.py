@@ -12,7 +12,7 @@ from typing import NamedTuple
 from docmt.pipelines.formats.inline.flow import FOR_TRANSLATORS, Flow, Render
 from docmt.pipelines.formats.inline.pieces import Kind, Piece, text
 from docmt.pipelines.formats.structured import Structure, as_declared
-from docmt.schemas.languages import Pair, direction
+from docmt.schemas.languages import Pair, base, direction
 
 
 def _names(names: str) -> frozenset[str]:
@@ -173,6 +173,9 @@ class Page(HTMLParser):
         values = {key: a[a.lastindex or 1] if a.lastindex != 1 else "" for key, a in found.items()}
         outer, asked = self._open[-1], values.get("translate", "").lower()
         is_refused = asked == "no" or "notranslate" in values.get("class", "").split()
+        own = (values.get("lang") or values.get("xml:lang") or "").lower()
+        if name in _INLINE and own and self.language:  # a phrase in another language stays in it
+            is_refused = is_refused or base(own) != base(self.language.lower())
         is_translated = asked == "yes" or (outer.is_translated and not is_refused)
         if is_translated:
             self._attributes(start, name, found, values)
@@ -234,7 +237,7 @@ class Page(HTMLParser):
                 with flow.aside(partial(self._value, quote=quote)):
                     flow.add(a, b, *pieces(values[key]))
             elif key in ("lang", "xml:lang") and values[key]:
-                self.language = self.language or values[key]
+                self.language = self.language or (None if name in _INLINE else values[key])
                 flow.state(a, b, lambda pair: pair.target)
             elif key == "dir":
                 flow.state(a, b, partial(_turned, values[key]))

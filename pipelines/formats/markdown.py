@@ -1,5 +1,6 @@
 """Markdown, with GitHub's tables and footnotes, front matter, mathematics and HTML."""
 
+import html
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -10,7 +11,7 @@ import pyromark
 from pyromark import Options
 
 from docmt.actors.language import protection
-from docmt.pipelines.formats import front_matter
+from docmt.pipelines.formats import front_matter, site_syntax
 from docmt.pipelines.formats.html import Page
 from docmt.pipelines.formats.inline.flow import Flow
 from docmt.pipelines.formats.inline.pieces import Kind, Piece, text
@@ -31,9 +32,10 @@ _SPELLED = re.compile(rf"([{_SPECIAL}]|[ \t]{{2,}}|\t)")
 _TO_ESCAPE = re.compile(rf"[{_SPECIAL}]")
 _OPENS_A_BLOCK = re.compile(r"^(\d*)([-+=:.)])")
 _AFTER_A_BREAK = re.compile(r"[ \t>]*")
-_DIRECTIVE = re.compile(r"(?:[:!?]{3}|===? \"|\[\[?_?TOC|import .* from ['\"]).*")
 _TITLE = re.compile(r"""\s(?:"([^"]+)"|'([^']+)')\s*\)\Z""")
-_SHORTCODE = re.compile(r"\{\{[<%].{0,1000}?[>%]\}\}")
+_ATTRIBUTES = re.compile(r"\{(?::| *[.#])[^{}\n]{1,300}\}")
+_HIDDEN = re.compile("|".join(f"{each}+" for each in site_syntax.HIDDEN))
+_HIDDEN_KINDS = dict(zip(site_syntax.HIDDEN, (Kind.ATOM, Kind.WALL, Kind.MARK), strict=True))
 _OPAQUE = "![](u)"  # it has no text, and may stand anywhere
 DEEPEST = 100
 
@@ -81,7 +83,7 @@ def _events(source: str, offset: int) -> Iterator[_Event]:
 class _Reader:
     def __init__(self, flow: Flow, start: int) -> None:
         self._flow, self._page = flow, Page(flow)
-        self._events = list(_events(flow.text[start:], start))
+        self._events = list(_events(site_syntax.hidden(flow.text[start:]), start))
         self._at = self._cursor = 0
         self._block = ""
         self._opened: list[tuple[_Event, int]] = []
@@ -151,23 +153,22 @@ class _Reader:
     def _text(self, event: _Event) -> None:
         flow, start, said = self._flow, event.start, event.value
         raw = flow.text[start : event.end]
-        if raw != said:
+        if len(raw) != len(said):
             flow.add(start, event.end, text(said, raw))
             return
-        opens_a_line = flow.text[start - 1 : start] in "\n"
-        if opens_a_line and _DIRECTIVE.match(said):
-            flow.keep(start, event.end, Kind.WALL)
-            return
-        own, at = [], 0
+        own, at = [], max(0, self._cursor - start)  # a link may have taken its attributes
+        first = start + at
         if start > self._cursor and flow.text[start - 1] == "\\":
-            own, at, start = [text(said[0], f"\\{said[0]}")], 1, start - 1
-        kept = [found.span() for found in _SHORTCODE.finditer(said)]
-        kept += (found.span() for found in protection.find(said))
-        for a, b in sorted(kept):
-            if a >= at:
-                own += [*_pieces(said[at:a]), Piece(Kind.ATOM, said[a:b], said[a:b])]
+            own, at, first = [text(raw[0], f"\\{raw[0]}")], 1, start - 1
+        kept = [(*found.span(), _HIDDEN_KINDS[found[0][0]]) for found in _HIDDEN.finditer(said)]
+        kept += ((*found.span(), Kind.ATOM) for found in protection.find(said))
+        for a, b, kind in sorted(kept, key=lambda each: each[0]):
+            if b > at:
+                a = max(a, at)
+                own += [*_pieces(raw[at:a]), Piece(kind, raw[a:b], raw[a:b])]
                 at = b
-        flow.add(start, event.end, *own, *_pieces(said[at:]))
+        if own or raw[at:]:
+            flow.add(first, event.end, *own, *_pieces(raw[at:]))
 
     def _open(self, event: _Event, is_aside: bool = False) -> int:
         """Returns how far it has read."""
@@ -182,8 +183,8 @@ class _Reader:
                 depth, self._cursor = len(self._opened), self._open(event, is_aside=True)
                 while len(self._opened) > depth:
                     self._inline(self._next())
-            flow.keep(start, event.end, Kind.MARK, "Image")
-            return event.end
+            flow.keep(start, self._cursor, Kind.MARK, "Image")
+            return self._cursor
         if len(self._opened) > DEEPEST:
             raise ValueError(f"its markup is nested over {DEEPEST} deep")
         double = event.name in ("Strong", "Image") or flow.text.startswith("~~", start)
@@ -202,7 +203,9 @@ class _Reader:
         if form == "Inline" and (title := _TITLE.search(flow.text, start, end)):
             a, b = title.span(title.lastindex or 1)
             with flow.aside(partial(_title, flow.text[b])):
-                flow.add(a, b, text(opener.value["title"]))
+                flow.add(a, b, text(html.unescape(re.sub(r"\\(\W)", r"\1", flow.text[a:b]))))
+        if form and (attributes := _ATTRIBUTES.match(flow.text, end)):
+            end = attributes.end()
         flow.keep(start, end, Kind.CLOSE, event.name)
         return end
 

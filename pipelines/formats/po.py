@@ -18,7 +18,7 @@ from docmt.schemas.languages import Pair, base, is_language
 
 _CHARSET = r"Content-Type:[^\n]{0,40}?charset=([\w-]+)"
 _ENTRY = re.compile(
-    r"(?m)(?P<comments>(?:^#(?!~).*\n)*+)\s*"
+    r"(?m)^(?P<comments>(?:^#(?!~).*\n(?:\s*\n(?=[#m]))?)*+)"
     r'(?P<source>^[ \t]*msg(?:ctxt|id)\b.*\n(?:\s*(?:"|msgid).*\n)*+)\s*'
     r'(?P<target>^[ \t]*msgstr[^\r\n]*(?:\s*\n[ \t]*(?:"|msgstr)[^\r\n]*)*+)'
     r"|(?:^#(?!~).*\n)++"
@@ -35,6 +35,7 @@ _FAMILIES = {
     **dict.fromkeys(["qt", "qt-plural", "kde"], "qt"),
     "sh": "sh",
 }
+_CODE = r"(?<![^\s\[|])--?[A-Za-z][\w-]*|\$[A-Z_]{2,}\b|:\w+:`[^`\n]+`"  # options, variables, roles
 _IN_TURN = re.compile(r"%(?![%(]|\d+\$)")
 _NOTE = "# docmt: "
 
@@ -55,19 +56,19 @@ def _family(entry: polib.POEntry) -> str | None:
 
 
 def _pieces(message: str, family: str | None) -> Iterator[Piece]:
-    return lines(message, _DIRECTIVES[family] if family else None)
+    return lines(message, "|".join([_DIRECTIVES[family], _CODE] if family else [_CODE]), " {3,}")
 
 
 @cache
-def _plurals(rule: str) -> list[int]:
-    """For each form, the first number that takes it, or 1 if that does."""
+def _plurals(rule: str) -> list[list[int]]:
+    """For each form, some numbers that take it."""
     found = re.search(r"nplurals\s*=\s*([1-6])\s*;\s*plural\s*=([^;]+)", rule)
     if not found:
         raise ValueError(f"its Plural-Forms cannot be read: {rule}")
     form = gettext.c2py(found[2])
     numbers = [*range(1, 201), 0, 1_000_000]
     try:
-        return [next((n for n in numbers if form(n) == own), 2) for own in range(int(found[1]))]
+        return [[n for n in numbers if form(n) == own] or [2] for own in range(int(found[1]))]
     except ZeroDivisionError:
         raise ValueError("its Plural-Forms divides by zero") from None
 
@@ -87,12 +88,14 @@ def _rule(catalogue: polib.POFile, target: str | None) -> str:
     return str(get_plural("en").plural_forms)
 
 
-def _forms(entry: polib.POEntry, numbers: list[int], part: Part) -> list[Paragraph]:
+def _forms(entry: polib.POEntry, numbers: list[list[int]], part: Part) -> list[Paragraph]:
     family, forms = _family(entry), []
     note = " ".join(filter(None, [entry.msgctxt, entry.comment, entry.tcomment]))
     note = " ".join(re.sub(r"(?m)^docmt: .*|(?i:^translators?:)", "", note).split())
-    for form, number in enumerate(numbers if entry.msgid_plural else [1]):
-        is_plural = entry.msgid_plural and (number != 1 or len(numbers) == 1)
+    for form, [number, *others] in enumerate(numbers if entry.msgid_plural else [[1]]):
+        # In Russian, the form for 1 is also that for 21, so it must have the number.
+        lacks_it = any(others) and entry.msgid.count("%") < entry.msgid_plural.count("%")
+        is_plural = entry.msgid_plural and (number != 1 or len(numbers) == 1 or lacks_it)
         source = entry.msgid_plural if is_plural else entry.msgid
         given = entry.msgstr_plural.get(form) if entry.msgid_plural else entry.msgstr
         approved = [*_pieces(given, family)] if given and not entry.fuzzy else None
@@ -147,6 +150,7 @@ class _Catalogue(Splice):
         self.messages = [
             _Message(entry, place, _forms(entry, _plurals(self._rule), part))
             for entry, place in zip(entries, places, strict=True)
+            if entry.msgid not in ("translator-credits", "translator_credits")
         ]
 
     def write(self, pair: Pair) -> bytes:
@@ -179,7 +183,7 @@ class _Catalogue(Splice):
             dropped = (_NOTE, "#,", *([] if is_fuzzy else ["#|"]))
             kept = [c for c in place["comments"].splitlines() if not c.startswith(dropped)]
             marks = ["fuzzy"] * is_fuzzy + [flag for flag in entry.flags if flag != "fuzzy"]
-            comments = [_NOTE + " ".join(flag.split()) for flag in flags] + kept
+            comments = [_NOTE + " ".join(flag.split()) for flag in flags] + [*filter(None, kept)]
             at = next((n for n, line in enumerate(comments) if line[:2] == "#|"), len(comments))
             comments[at:at] = [f"#, {', '.join(marks)}"] * bool(marks)
             self.replace(*place.span("comments"), "".join(line + newline for line in comments))

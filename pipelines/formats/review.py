@@ -27,7 +27,7 @@ def write(documents: Iterable[Document], file: BinaryIO) -> None:
 
 def _file(document: Document) -> Element:
     name = document.origin.path if document.id is None else str(document.id)
-    facts = {"original": NOT_IN_XML.sub("", name), "datatype": "plaintext"}
+    facts = {"original": NOT_IN_XML.sub("", name), "datatype": "plaintext", "product-name": AUTHOR}
     facts |= {"source-language": document.pair.source, "target-language": document.pair.target}
     file = etree.Element("file", facts)
     body = etree.SubElement(file, "body")

@@ -127,6 +127,8 @@ def as_utf8(data: bytes, encoding: str) -> bytes:
         ) from None
     if "\0" in text[:4]:
         raise ValueError(f"offset {data.find(0)} is a NUL byte; {advice}")
+    if "\n" not in text and text.count("\r") > 1:
+        raise ValueError("its lines end in CR alone; save it with LF or CRLF line ends")
     return text.encode()
 
 

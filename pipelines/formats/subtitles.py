@@ -12,11 +12,13 @@ from docmt.pipelines.formats.inline.pieces import Kind, Piece, text
 from docmt.pipelines.formats.structured import Structure
 
 _TIME = r"(?:\d{1,3}:)?\d\d?:\d\d?[.,]\d{1,3}"
-_TIMING = rf"[ \t]*({_TIME})[ \t]*-->[ \t]*({_TIME})[^\r\n]*"
-_ANOTHER = rf"(?:\d+[ \t]*\r?\n)?[ \t]*{_TIME}[ \t]*-->"
+_TIMING = rf"[ \t]*({_TIME})[ \t]*--?>[ \t]*({_TIME})[^\r\n]*"
+_ANOTHER = rf"(?:\ufeff?[ \t]*\d+[ \t]*\r?\n)?[ \t]*{_TIME}[ \t]*--?>"
 _CUE = re.compile(
     rf"(?m)^\ufeff?{_TIMING}(?:\r?\n[ \t]+(?=\r?\n\S))?((?:\r?\n(?!{_ANOTHER})[ \t]*+[^\r\n]+)*)"
 )
+# SubRip has nothing but cues, so players also show what follows a blank line.
+_LOOSE_CUE = re.compile(rf"(?m)^\ufeff?{_TIMING}((?:\r?\n(?!{_ANOTHER})[^\r\n]*)*)")
 _NOTE = re.compile(r"(?m)^NOTE\s+((?:[^\r\n]+\r?\n)+)")
 _LANGUAGE = re.compile(r"(?m)^Language: *([\w-]+)")
 _TOKEN = re.compile(
@@ -28,6 +30,7 @@ _ENDED = re.compile(r"[\])♪]\Z")
 _VOICE = re.compile(r"<v[ .][^>]*>")
 _SAID = (Kind.TEXT, Kind.WALL)
 _BLANK_LINE = re.compile(r"(?m)^\s*\n|\r?\n\s*\Z")
+_INNER_TIME = re.compile(rf"<{_TIME}>")
 _LONGEST_PAUSE = 3  # seconds
 _MOST_CUES = 8  # of captions that have no punctuation
 
@@ -49,8 +52,8 @@ def _seconds(time: str) -> float:
     return float(sum(part * 60**place for place, part in enumerate(parts)))
 
 
-def _cues(source: str) -> Iterator[_Cue]:
-    for cue in _CUE.finditer(source):
+def _cues(source: str, is_vtt: bool) -> Iterator[_Cue]:
+    for cue in (_CUE if is_vtt else _LOOSE_CUE).finditer(source):
         if raw := cue[3].strip():
             start = cue.start(3) + cue[3].index(raw)
             said = re.sub(r"<[^<>]*>|\{\\[^{}]*\}", "", raw).strip()
@@ -66,6 +69,7 @@ def _runs_on(cue: _Cue, following: _Cue, source: str) -> bool:
         and bool(cue.said and following.said)
         and following.begins - cue.ends < _LONGEST_PAUSE
         and not _SPEAKER.match(next_raw)
+        and not _INNER_TIME.search(raw + next_raw)
         and _VOICE.findall(raw)[-1:] == _VOICE.findall(next_raw)[:1]
     )
 
@@ -147,7 +151,8 @@ def _escaped(said: str, is_vtt: bool) -> str:
 
 def parse(data: bytes, target: str | None = None) -> Structure:
     flow = Flow(source := data.decode())
-    is_vtt, cues = source.lstrip("\ufeff").startswith("WEBVTT"), list(_cues(source))
+    is_vtt = source.lstrip("\ufeff").startswith("WEBVTT")
+    cues = list(_cues(source, is_vtt))
     if not (cues or is_vtt or _CUE.search(source)) and source.strip("\ufeff \r\n"):
         raise ValueError("it has no subtitles: no line such as 00:00:01,000 --> 00:00:02,000")
     own, count, read_to = list[Piece](), 0, 0

@@ -1,8 +1,11 @@
 """XLIFF 1.2 and 2. Targets are filled in, and all else stays."""
 
+import re
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
+
+from lxml.etree import iselement
 
 from docmt.pipelines.formats import xml_files
 from docmt.pipelines.formats.inline.paragraph import Paragraph, Part
@@ -16,6 +19,9 @@ _OPEN_STATES = ("new", "needs-translation", "initial")
 _APPROVED_STATES = ("translated", "reviewed", "signed-off", "final")
 _ENDS = {"bx": Kind.OPEN, "bpt": Kind.OPEN, "sc": Kind.OPEN, "sm": Kind.OPEN}
 _ENDS |= {"ex": Kind.CLOSE, "ept": Kind.CLOSE, "ec": Kind.CLOSE, "em": Kind.CLOSE}
+_ESCAPE = r"\\[nrt]"
+_ICU = re.compile(r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,")
+_ICU_SYNTAX = rf"(?:{_ICU.pattern}(?:\s*offset:\d+)?|\}})\s*=?[\w-]+\s*\{{|\}}"
 
 
 @dataclass
@@ -31,7 +37,10 @@ def _child(element: Element, name: str) -> Element | None:
 
 
 def _pieces(element: Element) -> Iterator[Piece]:
-    yield from lines(element.text or "")
+    """Each branch of an ICU message is translated apart."""
+    is_icu = _ICU.search("".join(element.itertext()))
+    patterns = (rf"{_ESCAPE}|\{{\w+\}}|#", _ICU_SYNTAX) if is_icu else (_ESCAPE,)
+    yield from lines(element.text or "", *patterns)
     for child in element:
         name = name_of(child)
         id_ = child.get("rid") or child.get("startRef") or child.get("id") or child.get("mid") or ""
@@ -45,15 +54,15 @@ def _pieces(element: Element) -> Iterator[Piece]:
         else:
             kind = Kind.ATOM if name and name != "it" else Kind.MARK
             yield Piece(kind, f"{{{id_}}}", (child, "whole"))
-        yield from lines(child.tail or "")
+        yield from lines(child.tail or "", *patterns)
 
 
 def _fill(target: Element, pieces: list[Piece]) -> None:
     target.text, target[:] = None, []
     open_ = [target]
     for piece in pieces:
-        if not isinstance(piece.raw, tuple):
-            append_text(open_[-1], piece.text if piece.raw is None else piece.raw)
+        if not (isinstance(piece.raw, tuple) and iselement(piece.raw[0])):
+            append_text(open_[-1], piece.raw if isinstance(piece.raw, str) else piece.text)
         elif piece.raw[1] == "close":
             open_.pop()
         else:
@@ -69,7 +78,11 @@ def _fill(target: Element, pieces: list[Piece]) -> None:
             open_ += [] if is_whole else [copy]
 
 
-def _is_locked(unit: Element) -> bool:
+def _is_locked(unit: Element, source: Element) -> bool:
+    for facts in unit.iterfind("{*}seg-defs/{*}seg"):  # Trados's
+        is_signed = facts.get("locked") == "true" or facts.get("conf", "").startswith("Approved")
+        if is_signed and facts.get("id") == source.get("mid"):
+            return True
     asked = (each.get("translate") for each in (unit, *unit.iterancestors()))
     return next(filter(None, asked), "yes") == "no"
 
@@ -81,12 +94,12 @@ def _note(unit: Element) -> str | None:
 
 
 def _approved(
-    source: Element, target: Element | None, unit: Element, state: str | None
+    source: Element, target: Element | None, unit: Element, state: str | None, is_settled: bool
 ) -> list[Piece] | None:
     """A target is kept unless it is empty, is marked as still to do, or is a mere copy."""
     if target is None or not ("".join(target.itertext()).strip() or len(target)):
         return None
-    is_approved = unit.get("approved") == "yes" or state in _APPROVED_STATES
+    is_approved = unit.get("approved") == "yes" or state in _APPROVED_STATES or is_settled
     is_a_copy = "".join(source.itertext()) == "".join(target.itertext())
     return [*_pieces(target)] if is_approved or not (state in _OPEN_STATES or is_a_copy) else None
 
@@ -191,8 +204,12 @@ def parse(data: bytes, target: str | None = None) -> Structure:
             number, file.get("original") or file.get("id") if files[1:] else None, *languages
         )
         for unit in file.iter(beside(root, "trans-unit"), beside(root, "unit")):
-            for source, given, state in () if _is_locked(unit) else _sources(unit):
-                approved = _approved(source, given, unit, state)
+            for source, given, state in _sources(unit):
+                is_locked = _is_locked(unit, source)
+                is_settled = is_locked or file.get("product-name") == AUTHOR
+                approved = _approved(source, given, unit, state, is_settled)
+                if is_locked and not approved:
+                    continue
                 paragraph = Paragraph([*_pieces(source)], None, _note(unit), approved, part)
                 slots.append(_Slot(unit, source, paragraph))
 

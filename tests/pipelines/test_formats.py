@@ -339,5 +339,5 @@ class TestFolders:
         assert (tmp_path / "out-in.txt").stat().st_mode & 0o777 == 0o600
 
     def test_a_format_that_plain_text_would_wreck_is_refused(self, through):
-        with pytest.raises(docmt.InputError, match=r"not \.srt files"):
-            through(b"1\n00:00:01,000 --> 00:00:02,000\nHi\n", "in.srt")
+        with pytest.raises(docmt.InputError, match=r"not read \.csv files"):
+            through(b"id,text\n1,Hi\n", "in.csv")

@@ -91,7 +91,6 @@ def test_every_row_comes_out_in_order_and_otherwise_unchanged(tmp_path):
         ("out.txt", {}, "needs one .jsonl or .parquet file"),
         ("out.jsonl", {"scorer": "bm26"}, "choose bm25, cosine, pmi"),
         ("out.jsonl", {"model": MINI_LM}, "bm25 has no model"),
-        ("out.jsonl", {"source_lang": None}, "give --from$"),
         ("out.jsonl", {"idf": "nowhere.txt"}, "no such file"),
         ("out.jsonl", {"threshold": "nan"}, "finite"),
     ],

@@ -37,14 +37,25 @@ def text(characters: str, raw: Any = None) -> Piece:
 _LINE_END = re.compile(r"((?<!\s)[^\S\r\n\t]*+[\r\n\t]\s*+)")
 
 
-def lines(characters: str, placeholders: str | None = None) -> Iterator[Piece]:
+def lines(
+    characters: str, placeholders: str | None = None, walls: str | None = None
+) -> Iterator[Piece]:
     """Text in which line ends and tabs mean what they say. Their `raw` is a string.
 
     What the pattern `placeholders` matches is an atom, whose `raw` has its place and its text.
     """
-    if placeholders:
-        for number, part in enumerate(re.split(f"({placeholders})", characters)):
-            yield from [Piece(Kind.ATOM, part, (number, part))] if number % 2 else lines(part)
+    if placeholders or walls:
+        pattern = f"((?:{walls or '(?!)'}))|({placeholders or '(?!)'})"
+        for number, part in enumerate(re.split(pattern, characters)):
+            if part and number % 3:
+                is_a_wall = number % 3 == 1
+                yield (
+                    Piece(Kind.WALL, " ", part)
+                    if is_a_wall
+                    else Piece(Kind.ATOM, part, (number, part))
+                )
+            elif part:
+                yield from lines(part)
         return
     for number, part in enumerate(_LINE_END.split(characters)):
         if number % 2:

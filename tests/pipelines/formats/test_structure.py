@@ -8,7 +8,7 @@ import pytest
 from lxml import etree
 
 import docmt
-from tests.fakes import asked, pseudo
+from tests.fakes import asked, pseudo, reversible
 from tests.pipelines.formats import files
 from tests.pipelines.formats.files import FILES, packed, unpacked
 from tests.samples import STORY, public, read_jsonl
@@ -113,6 +113,45 @@ def test_a_page_is_written_in_the_encoding_that_it_declares(through, engine):
     old = '<meta charset="iso-8859-1"><p>Café</p>'.encode("cp1252")
     assert through("a.html", old, "FakeEngine").decode() == '<meta charset="utf-8"><p>Café ü</p>'
     assert through("a.html", "<p>Tea</p>", "FakeEngine") == b"<p>Tea &#252;</p>"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'See [it]({{< ref "guide.md" >}}) see [it]({{ site.url }}/guide/){ .md-button } see',
+        '??? tip "See"\n\n    See it.\n\n    === "See"\n\n        See it.\n',
+        "!!! note\n    See it.\n\n        code\n",
+        "{{< highlight go >}}\nfunc main() {\n\n}\n{{< /highlight >}}\n\nSee it.",
+        'import {\n  Tabs,\n} from "theme";\n\n<Foo onClick={() => go()}>See it</Foo>',
+        "See :material-check: it ++ctrl+del++ \\(x+y\\) [[Wiki]] [@smith] see\n{: .note }",
+        '::: pkg.mod\n    options: none\n\n--8<-- "more.md"\n\n:::tip\nSee it.\n:::',
+    ],
+)
+def test_what_site_generators_add_to_markdown_stays(through, line):
+    expected = re.sub(r"\b(See|see|it)\b", lambda word: reversible(word[0]), line)
+    assert through("a.md", line).decode() == expected
+
+
+def test_flags_make_a_catalogue_that_can_be_read_again(through, engine):
+    engine.script = lambda request: pseudo(asked(request.messages)).replace("1984", "Jahr")
+    source = 'msgid "Good night"\nmsgstr ""\n\nmsgid "It was the winter of 1984."\nmsgstr ""\n'
+    out = through("a.po", source, "FakeEngine", checks=True)
+    assert b'"\n\n# docmt: number missing\n#, fuzzy\nmsgid "It was' in out
+    assert through("a.po", out, "FakeEngine", checks=True) == out
+
+
+def test_a_plural_form_that_also_serves_21_has_its_number(through):
+    source = '#, c-format\nmsgid "One bed"\nmsgid_plural "%d beds"\nmsgstr[0] ""\nmsgstr[1] ""\n'
+    firsts = (polib.pofile(through("a.po", source, to=to).decode())[0] for to in ("ru", "fr"))
+    assert [entry.msgstr_plural[0] for entry in firsts] == ["%d orqf", "Bar orq"]
+
+
+def test_only_the_branches_of_an_icu_message_are_translated(through):
+    message = '{COUNT, plural, =0 {none} other {<x id="n"/> beds}}'
+    unit = f'<xliff><file><trans-unit id="1"><source>{message}</source></trans-unit></file></xliff>'
+    assert b'>{COUNT, plural, =0 {abar} other {<x id="n"/> orqf}}</target>' in through(
+        "a.xlf", unit
+    )
 
 
 def test_a_link_whose_text_is_its_label_still_leads_there(through):
