@@ -45,7 +45,7 @@ from docmt.schemas.settings import Settings
 
 _GATHER = 0.3  # seconds for the first blocks to arrive, so that the first batches are full
 _AHEAD = 128  # tables for each replica
-_LAST_CALLS = 2  # seconds
+_LAST_CALLS = 5  # seconds
 _LOADS = 3  # that each replica may die in; the quarantine bounds all other restarts
 
 
