@@ -12,7 +12,7 @@ from docmt.actors.language.passage import Passage
 from docmt.actors.postedit.lines import paired
 from docmt.actors.postedit.toolkit import Toolkit
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 CORPUS = "."
 REFERENCES = {

@@ -11,7 +11,7 @@ from docmt.actors.postedit.editor import Editor
 from docmt.actors.postedit.lines import Line, paired
 from docmt.actors.postedit.toolkit import Toolkit
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 CORPUS = "llm-outputs/qwen.en-es.source-primed.jsonl"
 FIXES = {"agreement": ["agreement", "antecedents"], "consistency": ["restrictive"]}

@@ -10,7 +10,7 @@ import transformers
 from benchmarks.harness import judge, read_documents, show
 from docmt.actors import relevance
 from docmt.actors.relevance.interface import Text
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 from tests.plain_pmi import PlainPmi
 
 CORPUS = "mersenne/en-fr.jsonl"

@@ -2,18 +2,11 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
 from typing import TYPE_CHECKING, Any, Self, overload
 
+from docmt.actors import extras
 from docmt.actors.relevance.merged import Row
-from docmt.pipelines import cluster, dry_run
-from docmt.pipelines import contrastive_probe as contrastive
-from docmt.pipelines import export as exporting
-from docmt.pipelines import merged_probe as merged
-from docmt.pipelines import postedit_files as editing
-from docmt.pipelines import retrieve as retrieving
-from docmt.pipelines import run as running
-from docmt.pipelines import translate_files as files
 from docmt.pipelines.configuration import (
     load_evaluation_settings,
     load_outside_settings,
@@ -24,25 +17,34 @@ from docmt.pipelines.configuration import (
     load_term_settings,
     load_training_settings,
 )
-from docmt.pipelines.corpus import Corpus
-from docmt.pipelines.earlier import open_previous
+from docmt.pipelines.context import retrieve as retrieving
+from docmt.pipelines.evaluation import contrastive_probe as contrastive
+from docmt.pipelines.evaluation import merged_probe as merged
 from docmt.pipelines.evaluation.evaluate import Evaluation
 from docmt.pipelines.evaluation.reading import Given
-from docmt.pipelines.local_pool import LocalPool
-from docmt.pipelines.ray_pool import RayPool
-from docmt.pipelines.reception import Reception
-from docmt.pipelines.run_folder import RunFolder
+from docmt.pipelines.on_ray import cluster
+from docmt.pipelines.on_ray.pool import RayPool
+from docmt.pipelines.pools.interface import Pool
+from docmt.pipelines.pools.local import LocalPool
+from docmt.pipelines.postediting import files as editing
+from docmt.pipelines.reading.corpus import Corpus
+from docmt.pipelines.reading.earlier import open_previous
+from docmt.pipelines.reading.reception import Reception
 from docmt.pipelines.storage import Location
-from docmt.pipelines.translate_documents import Session
+from docmt.pipelines.translation import dry_run, files
+from docmt.pipelines.translation import run as running
+from docmt.pipelines.translation.documents import Session
+from docmt.pipelines.writing import export as exporting
+from docmt.pipelines.writing.run_folder import RunFolder
 from docmt.schemas.document import Document
 from docmt.schemas.run import Summary
 from docmt.schemas.scores import Score
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 from docmt.schemas.training import Prepared, Trained
 from docmt.schemas.usage import Usage
 
 if TYPE_CHECKING:
-    from docmt.pipelines.draft_glossary import DraftEntry
+    from docmt.pipelines.postediting.draft_glossary import DraftEntry
     from docmt.pipelines.sweep.sweep import Swept
 
 Path = str | os.PathLike[str]
@@ -109,8 +111,8 @@ def translate_corpus(
     """
     settings = load_settings(**options)
     if as_job or cluster.is_job_server():
-        from docmt.pipelines.submission.order import Order
-        from docmt.pipelines.submission.submit import submit
+        from docmt.pipelines.on_ray.order import Order
+        from docmt.pipelines.on_ray.submit import submit
 
         return submit(Order.of(_several(inputs), run, settings))
     folder = RunFolder(Location.of(run))
@@ -139,14 +141,13 @@ def postedit_files(
 ) -> Summary:
     """`docmt postedit`: any system's output, or a run folder, to a file or folder."""
     settings = load_outside_settings(**options)
-    with RayPool() as ray_pool:
-        pool = ray_pool if on_ray else LocalPool()
+    with _pool(on_ray) as pool:
         return editing.postedit_files(_several(inputs), output, settings, pool, as_jsonl)
 
 
 def terms(system: Given, output: Path | None = None, **options: Any) -> "list[DraftEntry]":
     """`docmt terms`: a translation's recurring terms; with an output, as a draft glossary."""
-    from docmt.pipelines import draft_glossary
+    from docmt.pipelines.postediting import draft_glossary
 
     return draft_glossary.draft(system, output, load_term_settings(**options))
 
@@ -156,8 +157,7 @@ def forecast(
 ) -> dry_run.Forecast:
     """`--dry-run`: the plan, the token counts and the first prompt. No weights are loaded."""
     settings = load_settings(**options)
-    with RayPool() as ray_pool:
-        pool = ray_pool if on_ray else LocalPool()
+    with _pool(on_ray) as pool:
         return dry_run.forecast(Corpus(_several(inputs), settings), settings, pool)
 
 
@@ -166,8 +166,7 @@ def retrieve(
 ) -> retrieving.Retrieved:
     """`docmt retrieve`: fill in every segment's `context`, and translate nothing."""
     settings = load_scoring_settings(**options)
-    with RayPool() as ray_pool:
-        pool = ray_pool if on_ray else LocalPool()
+    with _pool(on_ray) as pool:
         return retrieving.retrieve_files(_several(inputs), output, settings, pool)
 
 
@@ -186,13 +185,13 @@ def probe_contrastive(inputs: Path | Sequence[Path], **options: Any) -> list[con
 def evaluate(systems: Systems, on_ray: bool = False, **options: Any) -> list[Score]:
     """`docmt evaluate`: a row for each system, metric, pair of languages and slice."""
     evaluation = Evaluation(systems, load_evaluation_settings(**options))
-    with RayPool() as ray_pool:
-        return evaluation.scores((ray_pool if on_ray else LocalPool()).measure)
+    with _pool(on_ray) as pool:
+        return evaluation.scores(pool.measure)
 
 
 def report(systems: Systems, page: Path, terms: bool | None = None, **options: Any) -> None:
     """`docmt report`: one HTML page, with the options of `evaluate`."""
-    from docmt.pipelines.report import report as reporting  # its imports are slow
+    from docmt.pipelines.evaluation.report import report as reporting  # its imports are slow
 
     reporting.report(systems, page, load_evaluation_settings(**options), terms)
 
@@ -209,7 +208,7 @@ def sweep(
 
 def prepare(inputs: Path | Sequence[Path], folder: Path, **options: Any) -> Prepared:
     """`docmt prepare`, on Ray: documents with references to a folder of training examples."""
-    from docmt.pipelines.preparation import prepare as preparing
+    from docmt.pipelines.training import prepare as preparing
 
     settings = load_preparation_settings(**options)
     with RayPool() as pool:
@@ -218,7 +217,8 @@ def prepare(inputs: Path | Sequence[Path], folder: Path, **options: Any) -> Prep
 
 def train(data: Path, folder: Path, **options: Any) -> Trained:
     """`docmt train`, on Ray: prepared data to a model's folder. The same call again resumes."""
-    from docmt.pipelines import training
+    extras.require("train", "docmt train")
+    from docmt.pipelines.training import train as training
 
     settings = load_training_settings(**options)
     with RayPool() as pool:
@@ -227,6 +227,7 @@ def train(data: Path, folder: Path, **options: Any) -> Trained:
 
 def serve(host: str = "127.0.0.1", port: int = 8080, **options: Any) -> None:
     """`docmt serve`, on Ray Serve. It returns after Ctrl-C."""
+    extras.require("serve", "docmt serve")
     from docmt.web import server
 
     server.serve(load_server_settings(**options), host, port)
@@ -244,6 +245,10 @@ def _through(session: Session, source: Any, settings: Settings) -> Document | li
     reception = Reception(settings, previous=open_previous(settings))
     documents = session.translate(list(reception.all_of([source] if one else source)))
     return documents[0] if one and not settings.targets else documents
+
+
+def _pool(on_ray: bool) -> AbstractContextManager[Pool]:
+    return RayPool() if on_ray else nullcontext(LocalPool())
 
 
 def _several(inputs: Path | Sequence[Path]) -> Sequence[Path]:

@@ -22,8 +22,9 @@ WORKDIR /opt/docmt
 COPY pyproject.toml requirements/${LOCK}.txt ./
 RUN python -c "import sys, tomllib; \
 project = tomllib.load(open('pyproject.toml', 'rb'))['project']; \
-extra = project['optional-dependencies'].get(sys.argv[1], []); \
-print(*project['dependencies'], *extra, 'boto3', sep='\n')" "$LOCK" >requirements.txt \
+extras = project['optional-dependencies']; \
+names = [*extras['all'][0].removeprefix('docmt[')[:-1].split(','), sys.argv[1]]; \
+print(*project['dependencies'], *(e for n in names for e in extras.get(n, [])), 'boto3', sep='\n')" "$LOCK" >requirements.txt \
     && pip install --no-cache-dir --constraint "$LOCK.txt" --requirement requirements.txt
 
 # The post-editor's taggers: one for every language that it is to read or mend.

@@ -9,17 +9,12 @@ from pydantic import BaseModel
 
 from docmt.actors.relevance import scorer_name, uses
 from docmt.actors.translator.models.lookup import learned_form
-from docmt.pipelines import glossaries
+from docmt.pipelines.reading import glossaries
 from docmt.schemas.errors import InputError, explain
-from docmt.schemas.settings import (
-    EvaluationSettings,
-    OutsideSettings,
-    PreparationSettings,
-    ServerSettings,
-    Settings,
-    TermSettings,
-    TrainingSettings,
-)
+from docmt.schemas.settings.evaluation import EvaluationSettings, TermSettings
+from docmt.schemas.settings.server import ServerSettings
+from docmt.schemas.settings.training import PreparationSettings, TrainingSettings
+from docmt.schemas.settings.translation import OutsideSettings, Settings
 
 _FILES = (
     "examples",

@@ -9,7 +9,8 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, C
 from docmt.schemas.document import Document, Outcome, Segment, Status
 from docmt.schemas.glossary import Entry, as_entries
 from docmt.schemas.languages import LanguageTag, normalise
-from docmt.schemas.settings import as_targets, listed
+from docmt.schemas.settings.fields import listed
+from docmt.schemas.settings.translation import as_targets
 
 _MOST_TARGETS = 30
 _Terms = dict[str, str | list[str]]

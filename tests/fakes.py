@@ -15,7 +15,7 @@ from aiohttp import web
 from docmt.actors.language import protection
 from docmt.actors.translator.engines.interface import Engine, Reply
 from docmt.actors.translator.models import lookup
-from docmt.pipelines.event_loop import EventLoop
+from docmt.pipelines.pools.event_loop import EventLoop
 from docmt.schemas.errors import EngineError
 
 ENGINE = "tests.fakes:FakeEngine"

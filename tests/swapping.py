@@ -7,7 +7,7 @@ from docmt.actors.metrics.comparison import Comparison
 from docmt.actors.metrics.models import Models
 from docmt.actors.metrics.sample import Sample
 from docmt.schemas.document import Document
-from docmt.schemas.settings import ComparisonSettings, MetricSettings
+from docmt.schemas.settings.evaluation import ComparisonSettings, MetricSettings
 
 
 def rejection_rate(first, second, documents, trials, samples=500):

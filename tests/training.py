@@ -1,10 +1,10 @@
 """Preparing and training in this process, without Ray."""
 
-from docmt.pipelines import training
 from docmt.pipelines.configuration import load_preparation_settings, load_training_settings
-from docmt.pipelines.local_pool import LocalPool
-from docmt.pipelines.preparation.prepare import prepare
+from docmt.pipelines.pools.local import LocalPool
 from docmt.pipelines.storage import Location
+from docmt.pipelines.training import train as training
+from docmt.pipelines.training.prepare import prepare
 from tests.fakes import pseudo
 from tests.samples import EN_DE, write_jsonl
 

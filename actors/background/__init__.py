@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import NamedTuple
 
-from docmt.actors import hub
+from docmt.actors import extras, hub
 from docmt.schemas.errors import InputError
 from docmt.schemas.languages import base
-from docmt.schemas.settings import BackgroundSettings
+from docmt.schemas.settings.translation import BackgroundSettings
 
 _ENCODERS = {"": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}
 _SUMMARISERS = {
@@ -60,6 +60,8 @@ def describe(settings: BackgroundSettings, languages: Collection[str]) -> Conden
     """The condenser for notes in these languages, with its model pinned. No weights are read."""
     assert settings.background
     entry = CONDENSERS[settings.background]
+    if not entry.writes:
+        extras.require("embeddings", f"--background {settings.background}")
     usual = {entry.models.get(base(language), entry.models[""]) for language in languages}
     name = settings.condenser or (usual.pop() if len(usual) == 1 else entry.models[""])
     try:

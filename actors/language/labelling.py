@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from docmt.actors import hub
+from docmt.actors import extras, hub
 from docmt.schemas.errors import InputError
 from docmt.schemas.languages import base, closest, normalise
 
@@ -18,6 +18,7 @@ _MAJORITY = 0.6
 
 def find_identifier(name: str) -> Path:
     """A file, or the model in a folder or on the hub."""
+    extras.require("train", "--relabel")
     if path := Path(name) if Path(name).is_file() else hub.require(name, None, _WEIGHTS):
         return path
     raise InputError(f"{name} is no fastText model: it has no {_WEIGHTS}")

@@ -10,7 +10,7 @@ from docmt.actors.metrics.models import Models
 from docmt.actors.metrics.ngrams import Integers, Texts
 from docmt.actors.metrics.tokenizers import tokenizer, tokenizer_name
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import MetricSettings
+from docmt.schemas.settings.evaluation import MetricSettings
 
 ORDERS = 4
 
@@ -28,7 +28,7 @@ class Bleu(Metric):
 
     def __init__(self, name: str, pair: Pair, settings: MetricSettings) -> None:
         super().__init__(name, pair, settings)
-        self._tokenizer = settings.tokenize or tokenizer_name(pair.target)
+        self._tokenizer = tokenizer_name(pair.target, settings.tokenize)
         self.signature = str(BLEU(tokenize=self._tokenizer, references=[[""]]).get_signature())
 
     def measure(self, documents: Documents, models: Models) -> Floats:

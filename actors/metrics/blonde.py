@@ -17,7 +17,7 @@ from docmt.actors.metrics.interface import Documents, Floats, Inapplicable, Metr
 from docmt.actors.metrics.models import Models
 from docmt.actors.metrics.ngrams import Texts
 from docmt.schemas.languages import Pair, base
-from docmt.schemas.settings import MetricSettings
+from docmt.schemas.settings.evaluation import MetricSettings
 
 _CATEGORIES = ("tense", "pronoun", "entity", "connective")
 _FLOOR = 1e-5  # of a precision or recall, so that one of them cannot make the mean zero

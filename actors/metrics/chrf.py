@@ -10,7 +10,7 @@ from docmt.actors.metrics.interface import Documents, Floats, Metric, flat, rati
 from docmt.actors.metrics.models import Models
 from docmt.actors.metrics.ngrams import Texts
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import MetricSettings
+from docmt.schemas.settings.evaluation import MetricSettings
 
 
 class Chrf(Metric):

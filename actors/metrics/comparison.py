@@ -13,7 +13,7 @@ from docmt.actors.metrics.interface import Floats, Metric
 from docmt.actors.metrics.sample import UNKNOWN, Sample
 from docmt.actors.metrics.slices import SLICES, Group
 from docmt.schemas.scores import Score
-from docmt.schemas.settings import ComparisonSettings
+from docmt.schemas.settings.evaluation import ComparisonSettings
 
 FEWEST_DOCUMENTS = 10
 _BOOTSTRAPS, _PERMUTATIONS = 1000, 10_000

@@ -14,7 +14,7 @@ from docmt.actors.metrics.models import Models
 from docmt.actors.metrics.sample import Sample, Unit
 from docmt.schemas.errors import InputError
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import MetricSettings
+from docmt.schemas.settings.evaluation import MetricSettings
 
 Floats = NDArray[np.float64]
 Documents = Sequence[Sequence[Unit]]

@@ -15,7 +15,7 @@ from docmt.actors.metrics.interface import Documents, Floats, Inapplicable, Metr
 from docmt.actors.metrics.models import Models
 from docmt.actors.metrics.sample import UNKNOWN, Unit
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import MetricSettings
+from docmt.schemas.settings.evaluation import MetricSettings
 
 _WEAKEST_PART = 0.5  # of the best link's probability, for another word to be part of a rendering
 

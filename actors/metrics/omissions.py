@@ -13,7 +13,7 @@ from docmt.actors.metrics.tokenizers import tokenizer, tokenizer_name
 from docmt.actors.translator.checks import REJECTIONS
 from docmt.actors.translator.checks.candidate import Candidate
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import MetricSettings
+from docmt.schemas.settings.evaluation import MetricSettings
 
 _REASONS = list(REJECTIONS)
 _LONGEST = 10  # documents, as in Hu et al., section 4.2
@@ -34,7 +34,7 @@ class Omissions(Metric):
         super().__init__(name, pair, settings)
         if UNKNOWN in pair:
             raise Inapplicable("omissions needs the languages; give --from and --to")
-        self._tokenizer = settings.tokenize or tokenizer_name(pair.target)
+        self._tokenizer = tokenizer_name(pair.target, settings.tokenize)
         self.signature = f"checks:docmt-{version('docmt')}|tok:{self._tokenizer}"
 
     def measure(self, documents: Documents, models: Models) -> Floats:

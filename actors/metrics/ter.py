@@ -9,7 +9,7 @@ from sacrebleu.metrics import TER, lib_ter
 from docmt.actors.metrics.interface import Documents, Floats, Metric, flat, ratio
 from docmt.actors.metrics.models import Models
 from docmt.schemas.languages import Pair, script
-from docmt.schemas.settings import MetricSettings
+from docmt.schemas.settings.evaluation import MetricSettings
 
 
 class Ter(Metric):

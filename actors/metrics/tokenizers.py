@@ -6,6 +6,7 @@ from itertools import chain
 
 from sacrebleu.metrics import BLEU
 
+from docmt.actors import extras
 from docmt.schemas.languages import script
 
 _BY_SCRIPT = {
@@ -16,8 +17,11 @@ _BY_SCRIPT = {
 }
 
 
-def tokenizer_name(language: str) -> str:
-    return _BY_SCRIPT.get(script(language), "13a")
+def tokenizer_name(language: str, chosen: str | None = None) -> str:
+    name = chosen or _BY_SCRIPT.get(script(language), "13a")
+    if name.endswith("mecab"):
+        extras.require("mecab", f"BLEU's tokenizer {name}")
+    return name
 
 
 @cache

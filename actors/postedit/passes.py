@@ -13,7 +13,7 @@ from docmt.actors.postedit.lines import Line
 from docmt.actors.postedit.sheet import Change, Sheet
 from docmt.actors.postedit.verification import changes_little, checked, keeps_terms
 from docmt.actors.translator.retranslation import Retranslator
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 
 class Passes:

@@ -20,7 +20,7 @@ from docmt.actors.translator.translator import Translator
 from docmt.schemas.document import Document
 from docmt.schemas.errors import fault_in
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 from docmt.schemas.usage import Usage
 
 log = logging.getLogger(__name__)

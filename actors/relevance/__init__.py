@@ -4,11 +4,11 @@ from collections.abc import Collection
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, NamedTuple
 
-from docmt.actors import hub
+from docmt.actors import extras, hub
 from docmt.actors.relevance.card import ScorerCard
 from docmt.schemas.errors import InputError
 from docmt.schemas.languages import base
-from docmt.schemas.settings import RelevanceSettings
+from docmt.schemas.settings.translation import RelevanceSettings
 
 if TYPE_CHECKING:
     from docmt.actors.relevance.interface import Scorer
@@ -50,6 +50,8 @@ def uses(settings: RelevanceSettings) -> set[str]:
 def describe(settings: RelevanceSettings, languages: Collection[str]) -> ScorerCard:
     """The scorer for sources in these languages, with its models pinned. No weights are read."""
     used = uses(settings)
+    if "encoder" in used:
+        extras.require("embeddings", f"the scorer {scorer_name(settings)}")
     return ScorerCard(
         scorer_name(settings),
         encoder=hub.pin(settings.encoder)[0] if "encoder" in used else None,

@@ -19,7 +19,7 @@ from docmt.actors.relevance.card import ScorerCard
 from docmt.actors.relevance.interface import Ranking, Scorer, Text
 from docmt.schemas.document import Document
 from docmt.schemas.errors import explaining_failure
-from docmt.schemas.settings import RelevanceSettings
+from docmt.schemas.settings.translation import RelevanceSettings
 
 _DEPTH = 32  # a model's rankings are stored this deep, and so serve any K up to it
 _BATCH = {False: 256, True: 4096}  # sentences scored together, by `on_gpu`

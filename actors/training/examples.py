@@ -16,7 +16,7 @@ from docmt.actors.translator.models.sentence_vocabulary import SentenceVocabular
 from docmt.actors.translator.planner import Planner
 from docmt.actors.translator.script import Script
 from docmt.schemas.document import Document, Outcome, Status
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 from docmt.schemas.training import Example
 
 NO_WORDS, TOO_LONG = "no words", "too long for the model"

@@ -8,7 +8,7 @@ import pyarrow.json
 
 from docmt.actors.translator.models.card import ModelCard
 from docmt.schemas.errors import InputError
-from docmt.schemas.settings import TrainingSettings
+from docmt.schemas.settings.training import TrainingSettings
 from docmt.schemas.training import Split
 
 _WHOLE = "whole"

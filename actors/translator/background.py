@@ -11,7 +11,7 @@ from docmt.actors.language.scripts import UNSPACED
 from docmt.actors.translator.context import Background
 from docmt.actors.translator.models.card import ModelCard
 from docmt.schemas.document import CONDENSED_NOTE, Segment
-from docmt.schemas.settings import BackgroundSettings
+from docmt.schemas.settings.translation import BackgroundSettings
 
 _WORD_END = regex.compile(rf"\S(?=\s|\Z)|[{UNSPACED}]")
 _LONGEST_TOKEN = 32  # characters

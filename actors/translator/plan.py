@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from docmt.schemas.settings import TranslationSettings
+from docmt.schemas.settings.translation import TranslationSettings
 
 REPLY_ALLOWANCE = 2
 """Tokens set aside for a translation, for each token of its source."""

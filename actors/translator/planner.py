@@ -23,7 +23,7 @@ from docmt.actors.translator.strategies import STRATEGIES, follows_context, stra
 from docmt.schemas.document import Document, Segment
 from docmt.schemas.errors import InputError
 from docmt.schemas.languages import Pair, base
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 _LONGEST_SENTENCE = 160  # tokens; sentence-level models saw few longer ones, and drop their ends
 _LONGEST_SEGMENT = 1024

@@ -10,7 +10,7 @@ from docmt.actors.language.protection import CONTROL_TOKEN
 from docmt.actors.translator.context import Background, Context
 from docmt.actors.translator.engines.interface import Message
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import TranslationSettings
+from docmt.schemas.settings.translation import TranslationSettings
 
 # A word joiner after its first character keeps any tokenizer from reading a control token.
 _JOINER = "\u2060"

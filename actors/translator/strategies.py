@@ -13,7 +13,7 @@ from docmt.actors.translator.paragraphs import grouped
 from docmt.actors.translator.plan import Conversation, Outline
 from docmt.schemas.document import Document
 from docmt.schemas.errors import InputError
-from docmt.schemas.settings import RelevanceSettings, Settings, TranslationSettings
+from docmt.schemas.settings.translation import RelevanceSettings, Settings, TranslationSettings
 
 _AUTO_WINDOW = 2048  # source tokens: longer windows hold more of the KV cache for less and less
 

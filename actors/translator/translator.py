@@ -16,7 +16,7 @@ from docmt.actors.translator.scheduler import Scheduler
 from docmt.actors.translator.turns import Turns
 from docmt.schemas.document import Document, Status
 from docmt.schemas.errors import fault_in
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 from docmt.schemas.usage import Usage
 
 log = logging.getLogger(__name__)

@@ -17,7 +17,7 @@ from transformers import AutoTokenizer
 
 from benchmarks.harness import read_documents
 from docmt.actors.translator.engines.vllm import ENVIRONMENT
-from docmt.schemas.settings import Template
+from docmt.schemas.settings.prompts import Template
 from tests.vllm.cpu_build import MODEL
 
 tokenizer = AutoTokenizer.from_pretrained(MODEL)

@@ -16,7 +16,7 @@ def with_ctranslate2(one_worker, batch_tokens):
     from docmt.actors.translator.engines.conversion import converted
     from docmt.actors.translator.engines.ctranslate2 import allow_avx512
     from docmt.actors.translator.models import lookup
-    from docmt.schemas.settings import Settings
+    from docmt.schemas.settings.translation import Settings
 
     allow_avx512()
     import ctranslate2

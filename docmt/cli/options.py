@@ -1,6 +1,7 @@
 """The settings as command-line options. Click only collects them; the settings validate them."""
 
 from functools import cached_property
+from pkgutil import resolve_name
 from typing import Any, Literal, get_args, get_origin
 
 import click
@@ -22,7 +23,7 @@ _METAVARS = {
 class SettingsCommand(click.Command):
     """A command that takes `--config` and every setting. They are built only if it is used."""
 
-    model = "Settings"
+    model = "translation:Settings"
 
     def takes(self, setting: str) -> bool:
         return True
@@ -33,11 +34,9 @@ class SettingsCommand(click.Command):
 
     @cached_property
     def _settings(self) -> list[click.Parameter]:
-        from docmt.schemas import settings
-
         config = click.Option(["--config"], metavar="FILE", help="Settings in YAML; options win.")
         own = {"targets", *(parameter.name for parameter in self.params)}
-        fields = getattr(settings, self.model).model_fields.items()
+        fields = resolve_name(f"docmt.schemas.settings.{self.model}").model_fields.items()
         return [
             config,
             *(_option(n, field) for n, field in fields if self.takes(n) and n not in own),
@@ -48,7 +47,7 @@ class ScoringCommand(SettingsCommand):
     """A command that takes only the settings for reading and scoring."""
 
     def takes(self, setting: str) -> bool:
-        from docmt.schemas.settings import InputSettings, RelevanceSettings
+        from docmt.schemas.settings.translation import InputSettings, RelevanceSettings
 
         others = ("source_lang", "target_lang", "unit", "reflow", "scorer_device")
         taken = {*RelevanceSettings.model_fields, *InputSettings.model_fields, *others}
@@ -66,10 +65,10 @@ class PromptCommand(SettingsCommand):
 class PosteditCommand(SettingsCommand):
     """A command that takes no setting that only shapes a first translation."""
 
-    model = "OutsideSettings"
+    model = "translation:OutsideSettings"
 
     def takes(self, setting: str) -> bool:
-        from docmt.schemas.settings import BackgroundSettings, RelevanceSettings
+        from docmt.schemas.settings.translation import BackgroundSettings, RelevanceSettings
 
         planning = ("strategy", "window", "context_side", "unit", "reflow", "aligned", "checks")
         others = (
@@ -86,10 +85,10 @@ class PosteditCommand(SettingsCommand):
 class PreparationCommand(SettingsCommand):
     """A command that takes its own settings, and those that shape a model's inputs."""
 
-    model = "PreparationSettings"
+    model = "training:PreparationSettings"
 
     def takes(self, setting: str) -> bool:
-        from docmt.schemas import settings
+        from docmt.schemas.settings import translation as settings
 
         whole = (settings.InputSettings, settings.RelevanceSettings, settings.BackgroundSettings)
         model = ("source_lang", "target_lang", "model", "revision", "template", "context_length")
@@ -103,21 +102,22 @@ class PreparationCommand(SettingsCommand):
 class ServerCommand(SettingsCommand):
     """A command that takes no setting about files or scores."""
 
-    model = "ServerSettings"
+    model = "server:ServerSettings"
 
     def takes(self, setting: str) -> bool:
-        from docmt.schemas.settings import InputSettings, MetricSettings
+        from docmt.schemas.settings.evaluation import MetricSettings
+        from docmt.schemas.settings.translation import InputSettings
 
         others = (*InputSettings.model_fields, *MetricSettings.model_fields)
         return setting not in others or setting == "aligner"
 
 
 class TrainingCommand(SettingsCommand):
-    model = "TrainingSettings"
+    model = "training:TrainingSettings"
 
 
 class TermsCommand(SettingsCommand):
-    model = "TermSettings"
+    model = "evaluation:TermSettings"
 
     def takes(self, setting: str) -> bool:
         reading = ("source", "source_lang", "target_lang", "encoding")
@@ -125,7 +125,7 @@ class TermsCommand(SettingsCommand):
 
 
 class EvaluationCommand(SettingsCommand):
-    model = "EvaluationSettings"
+    model = "evaluation:EvaluationSettings"
 
 
 def _once(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> str | None:

@@ -10,11 +10,11 @@ import click
 
 if TYPE_CHECKING:
     from docmt.actors.relevance.merged import Row
-    from docmt.pipelines.contrastive_probe import Accuracy
-    from docmt.pipelines.draft_glossary import DraftEntry
-    from docmt.pipelines.dry_run import Forecast
-    from docmt.pipelines.retrieve import Retrieved
+    from docmt.pipelines.context.retrieve import Retrieved
+    from docmt.pipelines.evaluation.contrastive_probe import Accuracy
+    from docmt.pipelines.postediting.draft_glossary import DraftEntry
     from docmt.pipelines.sweep.sweep import Swept
+    from docmt.pipelines.translation.dry_run import Forecast
     from docmt.schemas.run import Summary
     from docmt.schemas.training import Prepared, Trained
 

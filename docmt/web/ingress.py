@@ -5,8 +5,8 @@ from typing import Any
 from fastapi import FastAPI
 from ray import serve
 
-from docmt.pipelines import cluster
 from docmt.pipelines.configuration import load_server_settings
+from docmt.pipelines.on_ray import cluster
 from docmt.pipelines.serving import deployments, on_ray
 from docmt.pipelines.serving.offer import Offer
 from docmt.web.app import build

@@ -12,7 +12,7 @@ import uvicorn
 
 from docmt.pipelines.serving.starting import started
 from docmt.schemas.errors import InputError
-from docmt.schemas.settings import ServerSettings
+from docmt.schemas.settings.server import ServerSettings
 from docmt.web.app import build
 from docmt.web.guards import api_key
 

@@ -14,7 +14,7 @@ from docmt.pipelines.evaluation.reading import Given, Samples
 from docmt.pipelines.evaluation.systems import Systems, line_up
 from docmt.schemas.errors import InputError
 from docmt.schemas.scores import Score
-from docmt.schemas.settings import ALL_SLICES, ComparisonSettings, EvaluationSettings
+from docmt.schemas.settings.evaluation import ALL_SLICES, ComparisonSettings, EvaluationSettings
 
 log = logging.getLogger(__name__)
 

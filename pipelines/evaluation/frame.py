@@ -11,7 +11,7 @@ from docmt.pipelines.formats.text import index_entry
 from docmt.pipelines.storage import Location
 from docmt.schemas.errors import InputError
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import EvaluationSettings
+from docmt.schemas.settings.evaluation import EvaluationSettings
 
 
 def read_frame(outputs: Collection[Lines | Samples], settings: EvaluationSettings) -> Samples:

@@ -10,7 +10,7 @@ from typing import Any
 from docmt.pipelines.evaluation.reading import Given
 from docmt.pipelines.storage import Location
 from docmt.schemas.document import Document
-from docmt.schemas.settings import EvaluationSettings
+from docmt.schemas.settings.evaluation import EvaluationSettings
 
 
 def named(systems: Given | Mapping[str, Given], settings: EvaluationSettings) -> dict[str, Given]:

@@ -7,7 +7,7 @@ from docmt.actors.metrics import metric_class
 from docmt.actors.metrics.interface import Inapplicable, Metric
 from docmt.actors.metrics.sample import Sample
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import MetricSettings
+from docmt.schemas.settings.evaluation import MetricSettings
 
 log = logging.getLogger(__name__)
 

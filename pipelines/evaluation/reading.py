@@ -10,15 +10,16 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from docmt.actors.metrics.sample import Sample
-from docmt.pipelines.corpus import Corpus
 from docmt.pipelines.formats.source import InputFile
-from docmt.pipelines.intake import admit_translated
-from docmt.pipelines.reception import Reception
-from docmt.pipelines.run_folder import RunFolder, read_rows
+from docmt.pipelines.reading.corpus import Corpus
+from docmt.pipelines.reading.intake import admit_translated
+from docmt.pipelines.reading.reception import Reception
 from docmt.pipelines.storage import Location
+from docmt.pipelines.writing.run_folder import RunFolder, read_rows
 from docmt.schemas import arrow
 from docmt.schemas.errors import InputError
-from docmt.schemas.settings import EvaluationSettings, Settings
+from docmt.schemas.settings.evaluation import EvaluationSettings
+from docmt.schemas.settings.translation import Settings
 
 log = logging.getLogger(__name__)
 

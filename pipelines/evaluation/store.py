@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from docmt.actors.metrics.interface import Metric
 from docmt.actors.metrics.sample import Sample
-from docmt.pipelines.run_folder import read_rows, write_rows
 from docmt.pipelines.storage import Location
+from docmt.pipelines.writing.run_folder import read_rows, write_rows
 from docmt.schemas.errors import DocmtError
 
 log = logging.getLogger(__name__)

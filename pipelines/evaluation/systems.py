@@ -13,7 +13,7 @@ from docmt.pipelines.evaluation.reading import Lines, Samples, divided
 from docmt.schemas.document import Status
 from docmt.schemas.errors import InputError
 from docmt.schemas.languages import Pair, base
-from docmt.schemas.settings import EvaluationSettings
+from docmt.schemas.settings.evaluation import EvaluationSettings
 
 log = logging.getLogger(__name__)
 

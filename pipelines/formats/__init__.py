@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 from docmt.pipelines.formats.source import InputFile, Row
 from docmt.schemas.document import Document
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 
 @dataclass(frozen=True)
@@ -23,15 +23,12 @@ class Format:
     is_text: bool = False
     """Of a structured one: it is read in `--encoding`."""
     is_archive: bool = False
+    names_target: bool = False
+    """A file may say what its target language is."""
     is_bilingual: bool = False
     """How it is read depends on the target language."""
     written_as: str | None = None
     """For one that is only read."""
-
-    @property
-    def names_no_language(self) -> bool:
-        """No target language, that is."""
-        return self.module == "text" or (self.is_structured and self.module not in ("po", "xliff"))
 
     def _load(self) -> Any:
         return import_module(f"{__name__}.{self.module}")
@@ -56,8 +53,8 @@ class Format:
 
 
 FORMATS = {
-    "jsonl": Format("jsonl", (".jsonl", ".ndjson")),
-    "parquet": Format("parquet", (".parquet",)),
+    "jsonl": Format("jsonl", (".jsonl", ".ndjson"), names_target=True),
+    "parquet": Format("parquet", (".parquet",), names_target=True),
     "text": Format("text", (".txt", ".text")),
     "markdown": Format("markdown", (".md", ".markdown", ".mdx"), is_structured=True, is_text=True),
     "html": Format("html", (".html", ".htm", ".xhtml"), is_structured=True, is_text=True),
@@ -65,10 +62,19 @@ FORMATS = {
     "epub": Format("epub", (".epub",), is_structured=True, is_archive=True),
     "srt": Format("subtitles", (".srt",), is_structured=True, is_text=True),
     "vtt": Format("subtitles", (".vtt",), is_structured=True, is_text=True),
-    "xliff": Format("xliff", (".xlf", ".xliff", ".sdlxliff", ".mqxliff"), is_structured=True),
-    "po": Format("po", (".po", ".pot"), is_structured=True, is_text=True, is_bilingual=True),
-    "tmx": Format("tmx", (".tmx",), is_bilingual=True),
-    "wmt": Format("wmt", is_bilingual=True, written_as="jsonl"),
+    "xliff": Format(
+        "xliff", (".xlf", ".xliff", ".sdlxliff", ".mqxliff"), is_structured=True, names_target=True
+    ),
+    "po": Format(
+        "po",
+        (".po", ".pot"),
+        is_structured=True,
+        is_text=True,
+        names_target=True,
+        is_bilingual=True,
+    ),
+    "tmx": Format("tmx", (".tmx",), names_target=True, is_bilingual=True),
+    "wmt": Format("wmt", names_target=True, is_bilingual=True, written_as="jsonl"),
 }
 REVIEW = Format("review")
 """XLIFF, for documents that did not come as one such file."""

@@ -7,7 +7,7 @@ from pydantic_core import from_json
 
 from docmt.pipelines.formats.source import InputFile, Row
 from docmt.schemas.document import Document
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 
 def read(file: InputFile, settings: Settings) -> Iterator[Row]:

@@ -11,7 +11,7 @@ from docmt.pipelines.formats.source import InputFile, Row
 from docmt.schemas import arrow
 from docmt.schemas.document import Document, Origin
 from docmt.schemas.errors import InputError
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 
 def read(file: InputFile, settings: Settings) -> Iterator[Row]:

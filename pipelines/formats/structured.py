@@ -11,13 +11,13 @@ from itertools import accumulate, groupby
 from pathlib import PurePosixPath
 from typing import Any, BinaryIO
 
-from docmt.pipelines import layout
 from docmt.pipelines.formats.inline.paragraph import Paragraph, Part
 from docmt.pipelines.formats.source import InputFile, Paragraphs, Row
+from docmt.pipelines.reading import layout
 from docmt.schemas.document import Document
 from docmt.schemas.errors import DocmtError, InputError
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 

@@ -7,12 +7,12 @@ from typing import Any, BinaryIO, NamedTuple
 
 from docmt.actors.language import tags
 from docmt.actors.language.scripts import sentence_gap
-from docmt.pipelines import layout
 from docmt.pipelines.formats.source import InputFile, Row
+from docmt.pipelines.reading import layout
 from docmt.pipelines.storage import Location
 from docmt.schemas.document import Document
 from docmt.schemas.errors import InputError
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 
 class _Line(NamedTuple):

@@ -16,7 +16,7 @@ from docmt.pipelines.formats.xml_files import XML, Element, name_of
 from docmt.schemas.document import Document, Status
 from docmt.schemas.errors import InputError
 from docmt.schemas.languages import closest, is_language, normalise
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 _DOCUMENT = ("x-document", "docid", "document", "x-filename", "file", "txt::doc. no.")
 _PARAGRAPH = ("x-paragraph", "paragraph")

@@ -8,7 +8,7 @@ from docmt.pipelines.formats.source import InputFile, Row
 from docmt.pipelines.formats.xml_files import Element
 from docmt.schemas.errors import InputError
 from docmt.schemas.languages import base, is_language, normalise
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 
 def read(file: InputFile, settings: Settings) -> Iterator[Row]:

@@ -10,14 +10,13 @@ from ray import serve
 from ray.serve._private import replica as serve_replica
 
 from docmt.actors.postedit.desk import Job
-from docmt.pipelines import cluster
-from docmt.pipelines.garbage import collect_garbage_rarely
-from docmt.pipelines.placement import Node, place_editors, place_served
-from docmt.pipelines.quarantine import CRASHED
-from docmt.pipelines.ray_editors import EditorActor
+from docmt.pipelines.on_ray import cluster
+from docmt.pipelines.on_ray.editors import EditorActor
+from docmt.pipelines.pools.garbage import collect_garbage_rarely
+from docmt.pipelines.pools.placement import Node, place_editors, place_served
+from docmt.pipelines.pools.quarantine import CRASHED
 from docmt.pipelines.serving.offer import Offer
 from docmt.pipelines.serving.worker import Order, Update, Worker
-from docmt.schemas.errors import DocmtError
 
 TRANSLATOR = "Translator"
 SHARED: dict[str, Any] = {
@@ -58,12 +57,11 @@ class _Translator:
     async def _edit(self, jobs: list[Job]) -> list[list[Any]]:
         for _ in range(_EDITOR_TRIES):
             try:
-                result: list[list[Any]] | DocmtError = await self._editor.work.remote(jobs)
+                with cluster.own_errors():
+                    result: list[list[Any]] = await self._editor.work.remote(jobs)
             except ray.exceptions.RayActorError:
                 await asyncio.sleep(1)
                 continue
-            if isinstance(result, DocmtError):
-                raise result
             return result
         raise ChildProcessError(CRASHED)
 

@@ -6,12 +6,12 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager, nullcontext, suppress
 from dataclasses import replace
 
-from docmt.pipelines.quarantine import GUILTY, SUSPECT, give_up
-from docmt.pipelines.replicas.drafting import OnSegment
+from docmt.pipelines.pools.quarantine import GUILTY, SUSPECT, give_up
+from docmt.pipelines.pools.replicas.drafting import OnSegment
 from docmt.pipelines.serving.worker import Order, Update
 from docmt.schemas.document import Document, Outcome
 from docmt.schemas.errors import DocmtError
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 from docmt.schemas.usage import Usage
 
 _PAUSE = 0.5  # seconds for Ray Serve to learn that a replica is gone

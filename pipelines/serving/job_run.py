@@ -9,18 +9,18 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from docmt.pipelines.corpus import Corpus
-from docmt.pipelines.export import export
 from docmt.pipelines.formats.source import DamagedFile, InputFile
-from docmt.pipelines.run import translate_corpus
-from docmt.pipelines.run_folder import RunFolder
+from docmt.pipelines.reading.corpus import Corpus
 from docmt.pipelines.serving.engines import Engines
 from docmt.pipelines.serving.job_folder import Attempt, JobFolder
 from docmt.pipelines.serving.served_pool import ServedPool
+from docmt.pipelines.translation.run import translate_corpus
+from docmt.pipelines.writing.export import export
+from docmt.pipelines.writing.run_folder import RunFolder
 from docmt.schemas.document import Document
 from docmt.schemas.errors import DocmtError, TooLarge
 from docmt.schemas.run import Summary
-from docmt.schemas.settings import ServerSettings
+from docmt.schemas.settings.server import ServerSettings
 
 MOST_SEGMENTS = 5_000_000
 UNPACKED = 10

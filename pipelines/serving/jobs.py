@@ -12,8 +12,8 @@ from pathlib import Path
 
 import tenacity
 
-from docmt.pipelines.corpus import Corpus
 from docmt.pipelines.formats import FORMATS
+from docmt.pipelines.reading.corpus import Corpus
 from docmt.pipelines.serving.job_folder import File, JobFolder
 from docmt.pipelines.serving.monitor import Monitor
 from docmt.pipelines.serving.offer import Offer
@@ -113,7 +113,7 @@ class Jobs:
         try:
             job.files = folder.fill(files, upload)
             formats = [FORMATS[name] for _, name in Corpus([folder.input(job)], settings).files]
-            if not all(targets) and any(own.names_no_language for own in formats):
+            if not (all(targets) or all(own.names_target for own in formats)):
                 raise InputError("the target language is not named; give --to")
             if upload.source_lang and upload.target_lang:
                 self._offer.check(settings, [Pair(source, to) for to in targets if to != source])

@@ -7,12 +7,12 @@ from docmt.actors.translator.engines import choose_model, engine_class
 from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.models.vocabulary import Vocabulary
 from docmt.actors.translator.strategies import strategy
-from docmt.pipelines.run import checked_planner
 from docmt.pipelines.storage import Location
+from docmt.pipelines.translation.planning import checked_planner
 from docmt.schemas.errors import InputError
 from docmt.schemas.glossary import TARGET, Entry
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import ServerSettings
+from docmt.schemas.settings.server import ServerSettings
 
 
 class Offer:

@@ -12,8 +12,8 @@ import ray
 from ray import serve
 from ray.exceptions import RayActorError, RayError, WorkerCrashedError
 
-from docmt.pipelines import cluster
-from docmt.pipelines.garbage import collect_garbage_rarely
+from docmt.pipelines.on_ray import cluster
+from docmt.pipelines.pools.garbage import collect_garbage_rarely
 from docmt.pipelines.serving import deployments
 from docmt.pipelines.serving.engines import Engines, ReplicaLost
 from docmt.pipelines.serving.job_folder import JobFolder
@@ -23,7 +23,7 @@ from docmt.pipelines.serving.service import Service
 from docmt.pipelines.serving.worker import Order, Update
 from docmt.schemas.errors import DocmtError, EngineError
 from docmt.schemas.run import Summary
-from docmt.schemas.settings import ServerSettings
+from docmt.schemas.settings.server import ServerSettings
 
 log = logging.getLogger(__name__)
 

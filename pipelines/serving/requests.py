@@ -9,10 +9,10 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from docmt.pipelines import layout
-from docmt.pipelines.postediting import is_to_do
-from docmt.pipelines.reception import Reception
-from docmt.pipelines.replicas.drafting import OnSegment
+from docmt.pipelines.pools.replicas.drafting import OnSegment
+from docmt.pipelines.postediting.needs import is_to_do
+from docmt.pipelines.reading import layout
+from docmt.pipelines.reading.reception import Reception
 from docmt.pipelines.serving.engines import Engines
 from docmt.pipelines.serving.monitor import Monitor
 from docmt.pipelines.serving.offer import Offer
@@ -21,7 +21,7 @@ from docmt.schemas.document import Document
 from docmt.schemas.errors import Busy, InputError, TooLarge, explain
 from docmt.schemas.lanes import lane_for
 from docmt.schemas.service import Options
-from docmt.schemas.settings import ServerSettings
+from docmt.schemas.settings.server import ServerSettings
 
 _SMALL = 8192  # bytes that are read sooner than a thread could be asked to
 _HUGE_NUMBER = re.compile(rb"\d[eE]\+?\d{3}")

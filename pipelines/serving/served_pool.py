@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from docmt.actors.postedit.desk import Handle
-from docmt.pipelines.backlog import Work
-from docmt.pipelines.local_pool import LocalPool
-from docmt.pipelines.mailbox import Mail, Mailbox
-from docmt.pipelines.pool import Flow, Stages, block_plan
-from docmt.pipelines.replicas.base import Replica
-from docmt.pipelines.replicas.drafting import DraftingReplica, OnSegment
+from docmt.pipelines.pools.interface import Flow, Stages, block_plan
+from docmt.pipelines.pools.local import LocalPool
+from docmt.pipelines.pools.mailbox import Mail, Mailbox
+from docmt.pipelines.pools.replicas.base import Replica
+from docmt.pipelines.pools.replicas.drafting import DraftingReplica, OnSegment
+from docmt.pipelines.reading.backlog import Work
 from docmt.pipelines.serving.engines import Engines, Leases
 from docmt.pipelines.serving.job_folder import Attempt
 from docmt.pipelines.serving.worker import Order
 from docmt.schemas.document import Document
 from docmt.schemas.lanes import lane_for
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 from docmt.schemas.usage import Usage
 
 

@@ -6,11 +6,11 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from docmt.pipelines.ray_pool import RayPool
+from docmt.pipelines.on_ray.pool import RayPool
 from docmt.pipelines.serving.offer import Offer
 from docmt.pipelines.serving.service import Service
 from docmt.pipelines.storage import Location
-from docmt.schemas.settings import ServerSettings
+from docmt.schemas.settings.server import ServerSettings
 
 log = logging.getLogger(__name__)
 

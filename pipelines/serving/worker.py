@@ -9,14 +9,14 @@ from docmt.actors.background import condenses
 from docmt.actors.postedit.desk import Desk, Handle
 from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.translator import Translator
-from docmt.pipelines.briefing import Briefing
-from docmt.pipelines.crew import Crew
-from docmt.pipelines.quarantine import Quarantine
+from docmt.pipelines.context.briefing import Briefing
+from docmt.pipelines.pools.quarantine import Quarantine
+from docmt.pipelines.translation.crew import Crew
 from docmt.schemas.document import CONDENSED_NOTE, Document
 from docmt.schemas.errors import DocmtError
 from docmt.schemas.lanes import current_lane
 from docmt.schemas.service import Options
-from docmt.schemas.settings import ServerSettings
+from docmt.schemas.settings.server import ServerSettings
 from docmt.schemas.usage import Usage
 
 _TO_LEAVE = 0.1  # seconds for an update to leave the process, should the documents crash it

@@ -13,15 +13,15 @@ from docmt.actors.metrics.sample import Sample
 from docmt.actors.relevance.card import ScorerCard
 from docmt.actors.translator.engines import choose_model
 from docmt.actors.translator.models.card import ModelCard
-from docmt.pipelines.condensing import needed_condenser, noted_languages
-from docmt.pipelines.corpus import Corpus
-from docmt.pipelines.relevance import needed_scorer
-from docmt.pipelines.resume import deciding_settings
+from docmt.pipelines.context.condensing import needed_condenser, noted_languages
+from docmt.pipelines.context.relevance import needed_scorer
+from docmt.pipelines.reading.corpus import Corpus
 from docmt.pipelines.sweep.grid import Cell
+from docmt.pipelines.writing.resume import deciding_settings
 from docmt.schemas.document import Document
 from docmt.schemas.errors import DocmtError, InputError
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import RelevanceSettings, Settings
+from docmt.schemas.settings.translation import RelevanceSettings, Settings
 
 log = logging.getLogger(__name__)
 

@@ -19,9 +19,9 @@ import pyarrow as pa
 from docmt.actors.metrics.sample import Sample
 from docmt.pipelines.evaluation.reading import Samples
 from docmt.pipelines.formats.source import InputFile
-from docmt.pipelines.run_folder import read_rows, write_rows
 from docmt.pipelines.storage import Location
 from docmt.pipelines.sweep.cells import Task
+from docmt.pipelines.writing.run_folder import read_rows, write_rows
 from docmt.schemas.document import Document
 from docmt.schemas.errors import DocmtError, InputError
 from docmt.schemas.scores import Result

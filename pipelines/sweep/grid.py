@@ -15,7 +15,8 @@ from docmt.actors.metrics import metric_class
 from docmt.actors.translator.strategies import unused_settings
 from docmt.pipelines.configuration import load_settings, read_yaml, respelled, validated
 from docmt.schemas.errors import InputError
-from docmt.schemas.settings import MetricSettings, Settings
+from docmt.schemas.settings.evaluation import MetricSettings
+from docmt.schemas.settings.translation import Settings
 
 _MOST_CELLS = 10_000
 # A reply that covers several segments would have them joined in every cell, and so move all scores.

@@ -10,7 +10,7 @@ from docmt.actors.metrics.sample import Sample
 from docmt.actors.metrics.significance import LEVEL, holm
 from docmt.pipelines.evaluation.measuring import Statistics
 from docmt.schemas.scores import Result
-from docmt.schemas.settings import ComparisonSettings
+from docmt.schemas.settings.evaluation import ComparisonSettings
 
 
 class Rematch(NamedTuple):

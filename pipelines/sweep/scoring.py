@@ -9,13 +9,13 @@ from docmt.actors.metrics.sample import Sample, in_same_units
 from docmt.pipelines.evaluation.evaluate import compare
 from docmt.pipelines.evaluation.measuring import Runner, Statistics
 from docmt.pipelines.evaluation.panel import Panel
-from docmt.pipelines.report.page import Page
+from docmt.pipelines.evaluation.report.page import Page
 from docmt.pipelines.sweep.cells import Task
 from docmt.pipelines.sweep.folder import SweepFolder
 from docmt.pipelines.sweep.regression import Rematch, mark_drops
 from docmt.schemas.document import Status
 from docmt.schemas.scores import Result, Score
-from docmt.schemas.settings import ALL_SLICES, ComparisonSettings
+from docmt.schemas.settings.evaluation import ALL_SLICES, ComparisonSettings
 
 log = logging.getLogger(__name__)
 

@@ -7,15 +7,15 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from docmt.pipelines.evaluation.panel import choose_panel, default_metrics
-from docmt.pipelines.export import write
 from docmt.pipelines.formats import FORMATS
-from docmt.pipelines.pool import Pool
+from docmt.pipelines.pools.interface import Pool
 from docmt.pipelines.storage import Location
 from docmt.pipelines.sweep.cells import Task, settle
 from docmt.pipelines.sweep.folder import SweepFolder
 from docmt.pipelines.sweep.grid import load_grid
 from docmt.pipelines.sweep.scoring import Scoring
 from docmt.pipelines.sweep.translating import check_cells, translate_cells
+from docmt.pipelines.writing.export import write
 from docmt.schemas.document import Document
 from docmt.schemas.scores import Result
 

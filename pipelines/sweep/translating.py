@@ -5,21 +5,22 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
-from docmt.pipelines import layout, postediting
-from docmt.pipelines.backlog import temporary_backlog
-from docmt.pipelines.condensing import Condensing
-from docmt.pipelines.corpus import Entry
-from docmt.pipelines.following import receive_all
-from docmt.pipelines.local_pool import LocalPool
-from docmt.pipelines.placement import on_best_device, uses_gpu
-from docmt.pipelines.pool import Pool, Stages
+from docmt.pipelines.context.condensing import Condensing
+from docmt.pipelines.pools.following import receive_all
+from docmt.pipelines.pools.interface import Pool, Stages
+from docmt.pipelines.pools.local import LocalPool
+from docmt.pipelines.pools.placement import on_best_device, uses_gpu
+from docmt.pipelines.pools.steps import retrieve_into
+from docmt.pipelines.postediting import needs
 from docmt.pipelines.progress import Progress
-from docmt.pipelines.run import checked_planner
-from docmt.pipelines.steps import retrieve_into
+from docmt.pipelines.reading import layout
+from docmt.pipelines.reading.backlog import temporary_backlog
+from docmt.pipelines.reading.corpus import Entry
 from docmt.pipelines.sweep.cells import Task, digest, read_documents, values
+from docmt.pipelines.translation.planning import checked_planner
 from docmt.schemas.document import Document, Segment
 from docmt.schemas.errors import DocmtError
-from docmt.schemas.settings import ResourceSettings
+from docmt.schemas.settings.translation import ResourceSettings
 
 log = logging.getLogger(__name__)
 
@@ -137,7 +138,7 @@ def _translate(
                 log.info("Finished the cell %s.", tasks[key])
 
     def to_do(segment: Segment) -> bool:
-        return any(postediting.is_to_do(own, segment) for own in kinds.values())
+        return any(needs.is_to_do(own, segment) for own in kinds.values())
 
     kinds = {task.cell.settings.post_edits: task.cell.settings for task in unfinished}
     with temporary_backlog(to_do) as backlog:

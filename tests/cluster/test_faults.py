@@ -10,7 +10,7 @@ from contextlib import suppress
 import pyarrow.parquet as pq
 import pytest
 
-from docmt.pipelines.quarantine import CRASHED
+from docmt.pipelines.pools.quarantine import CRASHED
 from tests.clusters import cluster
 from tests.commands.processes import wait_for
 from tests.fakes import ENGINE, POISON, pseudo

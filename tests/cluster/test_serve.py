@@ -17,7 +17,7 @@ import pytest
 import requests
 import yaml
 
-from docmt.pipelines.quarantine import CRASHED
+from docmt.pipelines.pools.quarantine import CRASHED
 from tests.clusters import cluster, free_port
 from tests.commands.processes import family, wait_for, wait_until_ended
 from tests.fakes import ENGINE, FATAL, POISON, pseudo

@@ -13,7 +13,7 @@ import pytest
 
 import docmt
 from docmt.actors.translator.strategies import STRATEGIES
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 from tests.commands.processes import wait_for
 from tests.fakes import ENGINE, pseudo
 from tests.samples import ROOT, STORY, T5, read_jsonl, sentences, write_jsonl

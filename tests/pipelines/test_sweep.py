@@ -6,7 +6,7 @@ import yaml
 
 from docmt import EngineError, InputError
 from docmt.actors.relevance.bm25 import Bm25
-from docmt.pipelines.local_pool import LocalPool
+from docmt.pipelines.pools.local import LocalPool
 from docmt.pipelines.storage import Location
 from docmt.pipelines.sweep.grid import load_grid
 from docmt.pipelines.sweep.sweep import sweep as run_sweep

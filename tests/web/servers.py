@@ -11,7 +11,7 @@ import uvicorn
 
 from docmt.actors.postedit.local import LocalEditor
 from docmt.pipelines.configuration import load_server_settings
-from docmt.pipelines.event_loop import EventLoop
+from docmt.pipelines.pools.event_loop import EventLoop
 from docmt.pipelines.serving.engines import Engines
 from docmt.pipelines.serving.job_run import run_job
 from docmt.pipelines.serving.offer import Offer

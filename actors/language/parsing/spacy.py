@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from importlib.util import find_spec
 
+from docmt.actors import extras
 from docmt.actors.language.parsing.interface import Entity, Parse, Parser, Pipeline, Token
 from docmt.schemas.errors import InputError
 from docmt.schemas.languages import base
@@ -27,19 +28,20 @@ def find(language: str) -> Pipeline | None:
 
 def installed(*names: str) -> Pipeline:
     """The first of these models that is there."""
+    command = shlex.join([sys.executable, "-m", "spacy", "download", names[0]])
+    extras.require("tagging", f"spaCy's model {names[0]}", then=command)
     if name := next(filter(find_spec, names), None):
         return Pipeline("spacy", name, version(name))
-    command = shlex.join([sys.executable, "-m", "spacy", "download", names[0]])
     raise InputError(f"spaCy's model {names[0]} is not installed; run: {command}")
 
 
 class SpacyParser(Parser):
     def __init__(self, pipeline: Pipeline) -> None:
+        super().__init__(pipeline)
+        installed(pipeline.name)  # on a cluster, this may be another machine
         import spacy
 
-        super().__init__(pipeline)
         wanted = {"parser": pipeline.syntax, "ner": pipeline.entities}
-        installed(pipeline.name)  # on a cluster, this may be another machine
         self._nlp = spacy.load(pipeline.name, exclude=[s for s in wanted if not wanted[s]])
 
     def _parse(self, texts: list[str]) -> Iterator[Parse]:

@@ -4,10 +4,10 @@ import json
 import shlex
 import sys
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from docmt.actors import extras
 from docmt.actors.language.parsing.interface import Entity, Parse, Parser, Pipeline, Token
 from docmt.schemas.errors import InputError
 from docmt.schemas.languages import base, english_name
@@ -20,9 +20,7 @@ _STEPS = ("tokenize", "mwt", "pos", "lemma", "depparse", "ner")
 def find(language: str) -> Pipeline:
     code, name = _CODES.get(base(language), base(language)), english_name(base(language))
     download = shlex.join([sys.executable, "-c", f'import stanza; stanza.download("{code}")'])
-    if not find_spec("stanza"):
-        install = shlex.join([sys.executable, "-m", "pip", "install", "stanza"])
-        raise InputError(f"{name} is tagged by Stanza; run: {install} && {download}")
+    extras.require("stanza", f"tagging {name}", then=download)
     from stanza.resources.common import DEFAULT_RESOURCES_VERSION
     from stanza.resources.default_packages import default_treebanks
 

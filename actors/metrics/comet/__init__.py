@@ -12,7 +12,7 @@ from docmt.actors.metrics.models import Models
 from docmt.actors.metrics.sample import Unit
 from docmt.schemas.errors import InputError
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import MetricSettings
+from docmt.schemas.settings.evaluation import MetricSettings
 
 _CONTEXT = 2  # earlier segments
 _WINDOW, _STRIDE = 8, 6

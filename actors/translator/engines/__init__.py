@@ -5,15 +5,15 @@ import shutil
 import subprocess
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from importlib.util import find_spec
 from pkgutil import resolve_name
 
+from docmt.actors import extras
 from docmt.actors.translator.engines.interface import Engine
 from docmt.actors.translator.models import lookup
 from docmt.actors.translator.models.card import ModelCard
 from docmt.schemas.errors import InputError
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 ENGINES = {
     "vllm": "docmt.actors.translator.engines.vllm:VllmEngine",
@@ -45,7 +45,7 @@ def choose_model(
 ) -> ModelCard:
     """The engine and the model for these settings. No weights are read."""
     name = settings.engine or ("openai" if settings.endpoint else "ctranslate2")
-    may_use_vllm = not (settings.engine or settings.endpoint) and find_spec("vllm")
+    may_use_vllm = not (settings.engine or settings.endpoint) and extras.has("vllm")
     if may_use_vllm and (
         not settings.model or lookup.describe(settings, settings.model, pairs).chat
     ):

@@ -20,7 +20,7 @@ from docmt.actors.translator.models.sentence_vocabulary import END, SentenceVoca
 from docmt.schemas.errors import EngineError
 from docmt.schemas.lanes import current_lane
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 log = logging.getLogger(__name__)
 

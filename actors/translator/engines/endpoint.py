@@ -13,7 +13,7 @@ import tenacity
 from yarl import URL
 
 from docmt.schemas.errors import InputError
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 KEY_VARIABLE = "OPENAI_API_KEY"
 _SERVER_TROUBLE = set(range(500, 600)) - {501}

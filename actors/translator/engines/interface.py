@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, TypedDict
 from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.models.vocabulary import Vocabulary
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 
 class Message(TypedDict):

@@ -11,7 +11,7 @@ from docmt.actors.translator.engines.interface import Declined, Engine, Overflow
 from docmt.actors.translator.models.card import ModelCard
 from docmt.schemas.errors import EngineError, InputError
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 _OVERFLOW = re.compile(r"context[ _](length|size|window)|max_model_len|too (long|large)", re.I)
 _OLLAMA_CONTEXT = 4096  # its default, which it does not report; it cuts longer prompts silently

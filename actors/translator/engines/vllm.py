@@ -3,11 +3,10 @@
 import gc
 import os
 from collections.abc import Collection
-from importlib.util import find_spec
 from itertools import count
 from typing import Any
 
-from docmt.actors import hub
+from docmt.actors import extras, hub
 from docmt.actors.translator.engines.beam import beam_search
 from docmt.actors.translator.engines.interface import Declined, Engine, Reply, Request
 from docmt.actors.translator.models import lookup
@@ -16,7 +15,7 @@ from docmt.actors.translator.models.chat_vocabulary import ChatVocabulary
 from docmt.actors.translator.models.families import DEFAULT_CHAT_MODEL
 from docmt.schemas.errors import EngineError, InputError
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 ENVIRONMENT = {
     "VLLM_NO_USAGE_STATS": "1",
@@ -64,10 +63,7 @@ class VllmEngine(Engine):
 
     @classmethod
     def describe(cls, settings: Settings, pairs: Collection[Pair]) -> ModelCard:
-        if not find_spec("vllm"):
-            raise InputError(
-                "vLLM is not installed; in the checkout, run `make install EXTRAS=vllm`"
-            )
+        extras.require("vllm", "--engine vllm")
         if "max_model_len" in settings.engine_args:
             raise InputError("give --context-length in place of max_model_len in --engine-args")
         card = lookup.describe(settings, settings.model or DEFAULT_CHAT_MODEL, pairs)

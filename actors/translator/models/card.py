@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from docmt.schemas.form import Form
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 _USUAL_CONTEXT = 32768  # also the most that is used unasked: a longer one needs a larger KV cache
 

@@ -10,7 +10,7 @@ from docmt.actors.translator.models.card import ModelCard
 from docmt.actors.translator.models.sentence_vocabulary import END, SentenceVocabulary
 from docmt.schemas.errors import InputError
 from docmt.schemas.languages import Pair, base, closest, script
-from docmt.schemas.settings import Template
+from docmt.schemas.settings.prompts import Template
 
 DEFAULT_CHAT_MODEL = "utter-project/EuroLLM-9B-Instruct-2512"
 DEFAULT_MULTILINGUAL_MODEL = "google/madlad400-3b-mt"

@@ -11,7 +11,7 @@ from docmt.actors.translator.models.families import TRAINABLE
 from docmt.schemas.errors import InputError, explain
 from docmt.schemas.form import ENTRY, Form
 from docmt.schemas.languages import Pair, base
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 
 def describe(settings: Settings, name: str, pairs: Collection[Pair]) -> ModelCard:

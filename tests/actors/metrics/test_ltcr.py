@@ -10,7 +10,7 @@ import docmt
 from docmt.actors import hub
 from docmt.actors.language.alignment import Aligner
 from docmt.actors.language.parsing import find_pipeline, load_parser
-from docmt.schemas.settings import MetricSettings
+from docmt.schemas.settings.evaluation import MetricSettings
 from tests.samples import public, read_jsonl, translated
 
 pytestmark = pytest.mark.models

@@ -4,7 +4,7 @@ import docmt
 from docmt.actors import hub
 from docmt.actors.postedit.editor import Editor
 from docmt.actors.postedit.local import LocalEditor
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 
 
 @pytest.fixture(scope="session")

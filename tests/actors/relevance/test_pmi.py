@@ -9,7 +9,7 @@ import docmt
 from docmt.actors import relevance
 from docmt.actors.relevance import likelihood, pmi
 from docmt.actors.relevance.interface import Text
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 from tests.plain_pmi import PlainPmi
 from tests.samples import MINI_LM, SMOL_LM, STORY, T5, TWO_TOPICS, sentences
 

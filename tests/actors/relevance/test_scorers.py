@@ -16,7 +16,7 @@ from docmt.actors.relevance import interface
 from docmt.actors.relevance.bm25 import Bm25
 from docmt.actors.relevance.card import ScorerCard, TermCounts
 from docmt.actors.relevance.interface import Text, best
-from docmt.schemas.settings import Settings
+from docmt.schemas.settings.translation import Settings
 from tests.samples import MINI_LM, STORY, sentences
 
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import docmt
-from docmt.schemas.settings import Template
+from docmt.schemas.settings.prompts import Template
 from tests.actors.translator.test_strategies import contexts
 from tests.fakes import asked, pseudo
 from tests.samples import T5, TWO_TOPICS, sentences

@@ -15,7 +15,8 @@ from docmt.actors.translator.models.chat_vocabulary import ChatVocabulary
 from docmt.actors.translator.models.sentence_vocabulary import SentenceVocabulary
 from docmt.actors.translator.planner import Planner
 from docmt.schemas.languages import Pair
-from docmt.schemas.settings import Settings, Template
+from docmt.schemas.settings.prompts import Template
+from docmt.schemas.settings.translation import Settings
 from tests.samples import EN_DE, STORY, T5
 from tests.tiny_translators import tiny_madlad, tiny_marian, tiny_nllb
 from tests.vllm.cpu_build import MODEL as SMOL

@@ -1,0 +1,1 @@
+"""What a segment is to be shown: its retrieved context, and its condensed note."""

@@ -1,0 +1,1 @@
+"""What carries a backlog through the actors, in this process or on Ray."""

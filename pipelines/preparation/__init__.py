@@ -1,1 +1,0 @@
-"""`docmt prepare`: from documents to a folder of training examples."""

@@ -1,0 +1,1 @@
+"""From files to a backlog of documents that are ready to translate."""

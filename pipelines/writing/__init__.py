@@ -1,0 +1,1 @@
+"""The run folder: saving work as it arrives, resuming from it, and exporting it."""
