@@ -9,7 +9,7 @@ NAMES = [
     *("startup", "checks", "sentences", "simulated", "memory", "conversations", "cache"),
     *("pmi", "books", "retrieval", "evaluation", "calibration", "report", "comet", "sweep"),
     *("agreement", "terms", "finding", "dividing", "training", "ambiguity"),
-    *("scaling", "serving", "overload", "formats", "markup"),
+    *("scaling", "serving", "overload", "formats", "markup", "doors"),
 ]
 LONG = ["forms"]  # hours on a CPU, so only when it is named
 PUBLIC = Path(__file__).parents[2] / "shared/data"

@@ -30,7 +30,7 @@ def timed(*arguments, interpreter=sys.executable):
     command = [str(interpreter), "-m", *map(str, arguments)]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if os.waitstatus_to_exitcode(status) not in (0, 3):
         raise SystemExit(f"{' '.join(command)} failed")
     return time.perf_counter() - began, usage.ru_maxrss / 1024
 

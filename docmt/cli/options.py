@@ -1,6 +1,7 @@
 """The settings as command-line options. Click only collects them; the settings validate them."""
 
 from functools import cached_property
+from inspect import get_annotations
 from pkgutil import resolve_name
 from typing import Any, Literal, get_args, get_origin
 
@@ -18,6 +19,17 @@ _METAVARS = {
     "jobs": "DIR",
     **dict.fromkeys(["engine_args", "trainer_args"], "YAML"),
 }
+_FIRST = ("config", "source_lang", "target_lang", "model", "endpoint", "strategy", "glossary")
+_HEADINGS = {
+    "InputSettings": "Reading the input",
+    "TranslationSettings": "Prompts and decoding",
+    "RelevanceSettings": "Retrieved context",
+    "BackgroundSettings": "Notes and section titles",
+    "PosteditSettings": "Post-editing",
+    "MetricSettings": "Metrics",
+    "ComparisonSettings": "Significance",
+    "ResourceSettings": "Speed and resources",
+}
 
 
 class SettingsCommand(click.Command):
@@ -32,11 +44,33 @@ class SettingsCommand(click.Command):
         *own, help_option = super().get_params(ctx)
         return [*own, *self._settings, help_option]
 
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """The usual ones first, and the others under their groups' headings."""
+        headings = {
+            name: heading
+            for group in self._model.__mro__
+            if (heading := _HEADINGS.get(group.__name__))
+            for name in get_annotations(group)
+            if name not in _FIRST
+        }
+        options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
+        for heading in ("Options", *_HEADINGS.values()):
+            own = (p for p in options if headings.get(str(p.name), "Options") == heading)
+            if records := [record for p in own if (record := p.get_help_record(ctx))]:
+                with formatter.section(heading):
+                    formatter.write_dl(records)
+
+    @property
+    def _model(self) -> Any:
+        return resolve_name(f"docmt.schemas.settings.{self.model}")
+
     @cached_property
     def _settings(self) -> list[click.Parameter]:
         config = click.Option(["--config"], metavar="FILE", help="Settings in YAML; options win.")
         own = {"targets", *(parameter.name for parameter in self.params)}
-        fields = resolve_name(f"docmt.schemas.settings.{self.model}").model_fields.items()
+        fields = sorted(
+            self._model.model_fields.items(), key=lambda field: (*_FIRST, field[0]).index(field[0])
+        )
         return [
             config,
             *(_option(n, field) for n, field in fields if self.takes(n) and n not in own),
