@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
+from pathlib import PurePath
 from tempfile import TemporaryDirectory
 
 from docmt.pipelines.formats import FORMATS
@@ -44,7 +45,7 @@ def translate_files(
         settings = settings.model_copy(update={"aligned": True})
     with ExitStack() as stack:
         if place and not place.is_stream():
-            run = RunFolder(place.parent / f".{place.name}.docmt", name=place.name)
+            run = RunFolder(place.parent / f".{place.name}.docmt", name=PurePath(place.name).stem)
         else:
             run = RunFolder(
                 Location.of(stack.enter_context(TemporaryDirectory(prefix="docmt-"))) / "run",
