@@ -34,12 +34,16 @@ def test_links_lead_somewhere():
     ]
     assert links
     assert [path for path, _ in links if not path.exists()] == []
-    assert [(path, anchor) for path, anchor in links if anchor and anchor not in anchors(path)] == []
+    assert [
+        (path, anchor) for path, anchor in links if anchor and anchor not in anchors(path)
+    ] == []
 
 
 def test_the_architecture_names_files_that_exist():
     named = re.findall(r"`([\w/]+(?:\.py|\.toml|/))`", read("docs/architecture.md"))
-    source = [p for top in ("docmt", "pipelines", "actors", "schemas") for p in ROOT.glob(f"{top}/**/*")]
+    source = [
+        p for top in ("docmt", "pipelines", "actors", "schemas") for p in ROOT.glob(f"{top}/**/*")
+    ]
     assert named
     assert [n for n in named if not ((ROOT / n).exists() or any(p.match(n) for p in source))] == []
 
