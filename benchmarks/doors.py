@@ -1,17 +1,28 @@
 """Each command through each door, in seconds, beside a script for the bare engine or library"""
 
 import asyncio
+import compileall
 import time
 from statistics import median
 
 import docmt as library
 from benchmarks import prose
-from benchmarks.harness import docmt, judge, python, read_documents, show, timed, write_documents
+from benchmarks.harness import (
+    ROOT,
+    docmt,
+    judge,
+    python,
+    read_documents,
+    show,
+    timed,
+    write_documents,
+)
 from benchmarks.sentences import MODEL
 from benchmarks.servers import server, session, submit, until
 
 SIZES = {"a page": (20, 3), "usual": (1000, 3), "tenfold": (10_000, 1)}
 """Sentences, and rounds."""
+HELLO = {"source_lang": "en", "target_lang": "de", "text": "Hello."}
 
 
 def seconds(call, *arguments, **options):
@@ -22,23 +33,26 @@ def seconds(call, *arguments, **options):
 
 def in_python(path):
     with library.Translator(model=MODEL) as translator:
-        translator.translate({"source_lang": "en", "target_lang": "de", "text": "Hello."})
+        translator.translate(HELLO)
         return seconds(translator.translate, path)
 
 
 def over_http(path, folder):
     """A page is one request, and more is a job. The server is new, since it remembers sentences."""
 
+    async def translate(http, path):
+        first, *others = read_documents(path)
+        if others:
+            job = await submit(http, path)
+            await until(http, job, lambda state: state["state"] == "finished")
+        answer = http.get(f"{job}/result") if others else http.post("/v1/translate", json=first)
+        (await answer).raise_for_status()
+
     async def call(process):
         async with session(process) as http:
-            (await http.post("/v1/translate", json={"text": "Hello."})).raise_for_status()
-            first, *others = read_documents(path)
+            await translate(http, write_documents(folder / "first.jsonl", [HELLO, HELLO]))
             began = time.perf_counter()
-            if others:
-                job = await submit(http, path)
-                await until(http, job, lambda state: state["state"] == "finished")
-            answer = http.get(f"{job}/result") if others else http.post("/v1/translate", json=first)
-            (await answer).raise_for_status()
+            await translate(http, path)
             return time.perf_counter() - began
 
     with server(folder, ["--model", MODEL]) as process:
@@ -87,7 +101,9 @@ def others(folder):
 
 
 def run(corpus, scratch):
-    library.translate("Hello.", source_lang="en", target_lang="de", model=MODEL)  # converts it
+    library.translate(HELLO, model=MODEL)  # converts it
+    for package in ("docmt", "pipelines", "actors", "schemas"):
+        compileall.compile_dir(ROOT / package, quiet=1)  # as pip does
     for size, (sentences, count) in SIZES.items():
         documents = [
             document | {"segments": [{"source": source} for source in document["segments"]]}

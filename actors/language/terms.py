@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cache
 
-import bm25s.stopwords
 import regex
 import Stemmer
 import stopwordsiso
@@ -66,6 +65,8 @@ def _words(text: str, language: str, stops: frozenset[str]) -> Iterator[str]:
 @cache
 def stop_words(language: str) -> frozenset[str]:
     """bm25s has short lists for 14 languages. Stopwords ISO has longer ones for 58."""
+    import bm25s.stopwords  # with SciPy, which takes a quarter of a second
+
     language = _listed(language)
     names = (f"STOPWORDS_{name.upper()}" for name in (language, english_name(language)))
     short = frozenset(word for name in names for word in getattr(bm25s.stopwords, name, ()))
