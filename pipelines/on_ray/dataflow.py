@@ -6,7 +6,7 @@ import os
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -16,7 +16,7 @@ from typing import Any, cast
 
 import pyarrow as pa
 import ray
-from ray.data import ActorPoolStrategy, DataContext, Dataset, Datasource, ReadTask
+from ray.data import ActorPoolStrategy, DataContext, Datasource, ReadTask
 from ray.data.block import BlockMetadata
 
 from docmt.actors.postedit.desk import Handle
@@ -189,13 +189,14 @@ def _flowing(
                 max_task_retries=-1,  # a lost node uses up any number before Ray declares it dead
             )
     flow = Flow(Queue(64), lambda finished: ray.get(mailbox.collect.remote(finished)))
-    drain = threading.Thread(target=_drain, args=(dataset, flow), name="docmt-drain", daemon=True)
+    executor = dataset._create_executor()  # Ray's own iterators cannot be stopped from outside
+    bundles = dataset._build_bundle_iterator(executor)
+    drain = threading.Thread(target=_drain, args=(bundles, flow), name="docmt-drain", daemon=True)
     drain.start()
     try:
         yield flow
     finally:
-        if executor := dataset._current_executor:  # stops the actors, if the run is cut short
-            executor.shutdown(force=True)
+        executor.shutdown(force=True)  # stops the actors, if the run is cut short
         drain.join(_LAST_CALLS)  # Ray ends the process if a thread calls it after its shutdown
         ray.kill(mailbox)
 
@@ -227,9 +228,9 @@ def _context(size: int) -> DataContext:
     return context
 
 
-def _drain(dataset: Dataset, flow: Flow) -> None:
+def _drain(bundles: Iterable[Any], flow: Flow) -> None:
     try:
-        for bundle in dataset.iter_internal_ref_bundles():
+        for bundle in bundles:
             for block in ray.get(list(bundle.block_refs)):
                 if block.num_rows:
                     flow.blocks.put(block)

@@ -6,6 +6,7 @@ import os
 import secrets
 import signal
 import subprocess
+import sys
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
@@ -173,3 +174,37 @@ def test_on_a_cluster_the_pool_takes_every_gpu_and_outlives_a_node(start, comman
     assert process.returncode == 0, stderr
     assert is_whole(command, tmp_path, rows)
     assert len(read_jsonl(log)) < 16 * 60 * 1.25
+
+
+IN_OWN_SESSION = """
+import os, signal, threading
+import ray, docmt
+from docmt.pipelines.on_ray import cluster
+from tests.commands.processes import wait_for
+from tests.fakes import ENGINE
+
+def interrupt():
+    wait_for(lambda: os.path.getsize("log") and alive())
+    os.kill(os.getpid(), signal.SIGINT)
+
+def alive():
+    actors = ray._private.state.actors().values()
+    return [a for a in actors if "ReplicaActor" in a["ActorClassName"] and a["State"] == "ALIVE"]
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+with cluster.connected():
+    threading.Thread(target=interrupt, daemon=True).start()
+    try:
+        docmt.translate_corpus("in.jsonl", "run", source_lang="en", target_lang="de", engine=ENGINE)
+    except KeyboardInterrupt:
+        wait_for(lambda: not alive())
+        print("freed")
+"""
+
+
+@pytest.mark.cluster
+def test_a_run_cut_short_in_a_callers_session_frees_its_actors(environment, tmp_path, corpus, log):
+    variables = environment | {"FAKE_DELAY": "1", "FAKE_LOG": str(log)}
+    command = [sys.executable, "-c", IN_OWN_SESSION]
+    done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, timeout=200)
+    assert done.stdout.split() == [b"freed"], done.stderr.decode()

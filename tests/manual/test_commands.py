@@ -61,7 +61,7 @@ def shell(environment, tmp_path):
 
 
 @pytest.mark.models
-@pytest.mark.parametrize("page", filter(runnable, PAGES))
+@pytest.mark.parametrize("page", [page for page in PAGES if runnable(page)])
 def test_a_pages_commands(page, shell, server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for grid in tmp_path.glob("*.yaml"):
