@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from docmt.actors.language import tags
 from docmt.actors.language.glossary import Glossary
 from docmt.actors.language.passage import Passage, rebuild
 from docmt.actors.language.splitting import Range
@@ -80,9 +81,11 @@ class Sheet:
         """Changes lines, and records one edit for each of their segments."""
         whys: dict[int, list[str]] = defaultdict(list)
         for line, (text, reasons) in sorted(changes.items()):
-            old = self.lines[line].translation
+            old, passage = self.lines[line].translation, self.passages[line]
+            if self._document.segments[self.segment_of[line]].markup:
+                text = tags.tidied(passage.text, text)
             if "'" not in old and ("’" in old or self._is_curly):
-                text = _curled(text, self.passages[line])
+                text = _curled(text, passage)
             self.lines[line] = self.lines[line]._replace(translation=text)
             whys[self.segment_of[line]] += reasons
         for index, own in whys.items():

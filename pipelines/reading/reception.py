@@ -49,6 +49,8 @@ class Reception:
         is_in_a_target = any(each.target_lang == first.source_lang for each in self.by_target)
         if not (is_in_a_target or any(s.done or s.reference for s in first.segments)):
             return first.model_copy(update={"target_lang": settings.target_lang}, deep=True)
+        if not is_in_a_target:
+            settings = settings.model_copy(update={"source_lang": first.source_lang})
         document = self._admitted(row, settings, where)
         if len(first.segments) == len(document.segments):
             for noted, segment in zip(first.segments, document.segments, strict=True):

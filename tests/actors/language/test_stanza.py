@@ -174,8 +174,9 @@ def test_a_missing_model_is_answered_with_the_command(folder, missing):
 def test_without_stanza_the_command_installs_it_first(monkeypatch):
     pipeline = find_pipeline("gl")
     monkeypatch.setitem(sys.modules, "stanza", None)
-    install = f"{shlex.quote(sys.executable)} -m pip install stanza"
-    assert refusal("gl") == f"Galician is tagged by Stanza; run: {install} && {download('gl')}"
+    install = f"{shlex.quote(sys.executable)} -m pip install 'docmt[stanza]'"
+    cause = "tagging Galician needs the extra stanza"
+    assert refusal("gl") == f"{cause}; run: {install} && {download('gl')}"
     with pytest.raises(InputError, match="pip install stanza"):
         load_parser(pipeline)
 

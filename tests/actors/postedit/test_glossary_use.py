@@ -44,6 +44,19 @@ def test_a_miss_is_translated_again_and_recorded(translate, engine):
     assert [*segment.edits[0].model_dump().values()] == ["glossary", WITHOUT, WITH, why]
 
 
+def test_a_new_translation_is_spaced_around_its_markup_as_the_source_is(
+    translate_files, engine, tmp_path
+):
+    def reply(request):
+        again = "Der Zug" in prompt(request)
+        return "Die Eisenbahn ist <g1> spät </g1>." if again else "Der Zug ist <g1>spät</g1>."
+
+    engine.script = reply
+    (tmp_path / "in.md").write_text("The train is [late](delays.md).\n")
+    translate_files(tmp_path / "in.md", tmp_path / "out.md", glossary=TERMS)
+    assert (tmp_path / "out.md").read_text() == "Die Eisenbahn ist [spät](delays.md).\n"
+
+
 def test_a_miss_that_stays_is_flagged(translate, engine):
     engine.script = lambda request: WITHOUT
     [segment] = translate({"segments": [LATE]}, glossary=TERMS).segments

@@ -166,3 +166,11 @@ def test_the_source_language_is_detected_and_stated(translate, engine, caplog):
     assert GERMAN not in sent(engine)
     with pytest.raises(docmt.InputError, match="give --from"):
         translate("OK", source_lang=None)
+
+
+def test_a_language_is_detected_once_for_all_targets(translate, caplog):
+    caplog.set_level(logging.INFO, "docmt")
+    segments = [*STORY, {"source": "Yes.", "reference": "Ja."}]
+    documents = translate({"segments": segments}, source_lang=None, target_lang="de,fr")
+    assert [str(document.pair) for document in documents] == ["en to de", "en to fr"]
+    assert "English (1)" in caplog.text
