@@ -163,9 +163,9 @@ def sweep(swept: "Swept", as_json: bool) -> None:
     failed = [f"Failed: {c.test_set}: {c.name}: {c.error}" for c in swept.cells if c.error]
     failed += dict.fromkeys(
         f"Failed segments, scored as empty: {r.failed_segments:,} in {r.test_set}: {r.system}. "
-        f"To translate that cell again, delete {r.file}"
+        f"To translate that cell again, delete {swept.folder}{r.file.partition(swept.sweep)[2]}"
         for r in swept.results
-        if r.failed_segments
+        if r.file and r.failed_segments
     )
     dropped = [
         f"Worse than in {r.previous_sweep}: {r.test_set}: {r.system}, {r.metric} from "

@@ -177,7 +177,7 @@ def test_without_stanza_the_command_installs_it_first(monkeypatch):
     install = f"{shlex.quote(sys.executable)} -m pip install 'docmt[stanza]'"
     cause = "tagging Galician needs the extra stanza"
     assert refusal("gl") == f"{cause}; run: {install} && {download('gl')}"
-    with pytest.raises(InputError, match="pip install stanza"):
+    with pytest.raises(InputError, match="needs the extra stanza"):
         load_parser(pipeline)
 
 
