@@ -11,6 +11,7 @@ from docmt.actors.language.scripts import foreign_letters
 from docmt.schemas.languages import Pair, base, script
 
 _CLD2_CODES = {"iw": "he", "jw": "jv", "tl": "fil", "no": "nb"}
+_AS_SOURCE = {"zh-Hant": "zh-Hant", "sco": "en"}  # in a large corpus, some English looks Scots
 _UNREADABLE = regex.compile(r"\p{C}")  # CLD2 takes control characters for broken UTF-8
 _ENGLISH_GRAMMAR = regex.compile(
     r"(?i)\b(?:the|of|and|to|is|are|it|that|this|you|your|we|they|she|with|for|at|by|from|be|been"
@@ -73,7 +74,7 @@ def source_language(text: str, target: str | None) -> str | None:
     shares = [(code, share) for _, code, share, _ in found if code != "un" and code[:2] != "xx"]
     if not (shares and (reliable or shares[1:])):
         return None
-    tags = [code if code == "zh-Hant" else _tag(code) for code, share in shares if share >= 10]
+    tags = [_AS_SOURCE.get(code, _tag(code)) for code, share in shares if share >= 10]
     others = [
         tag
         for tag in tags

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from functools import partial
+from itertools import takewhile
 
 from docmt.actors.language import inflection
 from docmt.actors.language.glossary import Glossary
@@ -66,17 +67,18 @@ async def _continued(
 async def _weighed(
     engine: Retranslator, passage: Passage, demands: Sequence[Demand]
 ) -> list[Candidate]:
-    """The best of the n-best list, once the frequency of each option is counted in."""
+    """The n-best list with each option's frequency counted in, down to the first other option."""
     language = passage.pair.target
 
-    def score(candidate: Candidate) -> float:
-        total = candidate.score
+    def prior(candidate: Candidate) -> float:
+        total = 0.0
         for shares in filter(None, (demand.shares for demand in demands)):
             used = [shares[o] for o in shares if inflection.count([o], candidate.text, language)]
             total += math.log(max(used, default=min(shares.values()) / 2))
         return total
 
-    return sorted(await engine.best(passage), key=score)[-1:]
+    ranked = sorted(await engine.best(passage), key=lambda each: -each.score - prior(each))
+    return list(takewhile(lambda each: prior(each) == prior(ranked[0]), ranked))
 
 
 def _with_terms(passage: Passage, glossary: Glossary, engine: Retranslator) -> Iterator[Round]:

@@ -5,6 +5,7 @@ import logging
 import os
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -156,7 +157,10 @@ def _flowing(
     nodes: Sequence[Node],
     editors: Sequence[Handle],
 ) -> Iterator[Flow]:
-    pools = list(_pools(stages, work, settings, nodes, editors))
+    pools = [
+        (make, placement._replace(replicas=min(placement.replicas, work.documents or 1)))
+        for make, placement in _pools(stages, work, settings, nodes, editors)
+    ]
     replicas = pools[-1][1].replicas
     if stages.metrics:
         pools.append((partial(MetricsReplica, panel=stages.metrics), place_light(nodes)))
@@ -220,6 +224,7 @@ def _start_mailbox(node: dict[str, str]) -> Any:
 
 def _context(size: int) -> DataContext:
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+    warnings.filterwarnings("ignore", "The minimum number of concurrent actors")  # few blocks
     context = DataContext.get_current().copy()
     context.enable_progress_bars = context.print_on_execution_start = False
     context.target_min_block_size, context.target_max_block_size = 1, 2 * size

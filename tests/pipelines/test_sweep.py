@@ -1,11 +1,15 @@
 """Sweeps, in this process."""
 
+import re
+from pathlib import Path
+
 import pyarrow.parquet as pq
 import pytest
 import yaml
 
 from docmt import EngineError, InputError
 from docmt.actors.relevance.bm25 import Bm25
+from docmt.cli import printing
 from docmt.pipelines.pools.local import LocalPool
 from docmt.pipelines.storage import Location
 from docmt.pipelines.sweep.grid import load_grid
@@ -62,6 +66,16 @@ def test_a_setting_that_a_strategy_ignores_makes_no_new_cell(sweep, engine):
     names = ["segment", "past k=1", "past k=2", "retrieval bm25 k=1", "retrieval bm25 k=2"]
     assert [cell.name for cell in swept.cells] == names
     assert not engine.requests
+
+
+def test_the_message_about_failed_segments_names_the_cells_file(sweep, engine, capsys):
+    engine.script = lambda request: (
+        "" if "3-1" in (text := asked(request.messages)) else pseudo(text)
+    )
+    with pytest.raises(SystemExit, match="3"):
+        printing.sweep(sweep({"strategy": ["segment"]}), as_json=False)
+    [file] = re.findall("delete (.*)", capsys.readouterr().err)
+    assert len(read_jsonl(Path(file))) == 12
 
 
 def test_each_model_loads_once_and_each_cell_follows_its_own_settings(

@@ -174,3 +174,7 @@ def test_a_language_is_detected_once_for_all_targets(translate, caplog):
     documents = translate({"segments": segments}, source_lang=None, target_lang="de,fr")
     assert [str(document.pair) for document in documents] == ["en to de", "en to fr"]
     assert "English (1)" in caplog.text
+
+
+def test_english_that_looks_scots_is_english(translate):
+    assert translate("Note 9100-0 says she nobody a he.", source_lang=None).source_lang == "en"
