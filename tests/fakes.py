@@ -35,18 +35,18 @@ _GERMAN = {
 }
 
 
-def pseudo(text):
+def pseudo(text, words=_GERMAN):
     """Each word becomes a German one of like length. Links, numbers and markers stay."""
 
-    def german(word):
-        choices = _GERMAN[min(max(len(word[0]), 2), 8)]
+    def replaced(word):
+        choices = words[min(max(len(word[0]), 2), 8)]
         return choices[zlib.crc32(word[0].encode()) % len(choices)]
 
     kept = [found.span() for found in protection.find(text)]
     kept += [found.span() for found in re.finditer(r"\[X?\d+\]|<\u2060[^>]*>", text)]
     kept, parts = protection.merged(text, kept), []
     for (start, end), (a, b) in zip(protection.between(text, kept), [*kept, (0, 0)], strict=True):
-        parts += [re.sub(r"[^\W\d_]+", german, text[start:end]), text[a:b]]
+        parts += [re.sub(r"[^\W\d_]+", replaced, text[start:end]), text[a:b]]
     return "".join(parts)
 
 

@@ -19,7 +19,7 @@ import yaml
 
 from docmt.pipelines.pools.quarantine import CRASHED
 from tests.clusters import cluster, free_port
-from tests.commands.processes import family, wait_for, wait_until_ended
+from tests.commands.processes import family, title, wait_for, wait_until_ended
 from tests.fakes import ENGINE, FATAL, POISON, pseudo
 from tests.samples import ROOT, STORY, T5, read_jsonl, sentences
 from tests.web.servers import Client
@@ -109,7 +109,7 @@ def test_jobs_outlast_a_server_that_is_stopped_or_killed(start_server, log):
     wait_for(lambda: client.get(jobs[0]).json()["done"] > 40)
     assert client.get(jobs[0]).json()["total"] == 150
     jobs.append(client.submit({"a.txt": STORY[0]}))
-    children = [child for child in family(process) if "Agent" not in child.cmdline()[0]]
+    children = [child for child in family(process) if "Agent" not in title(child)]
     process.kill()
     wait_until_ended(children, 30)
 

@@ -18,6 +18,13 @@ def family(process):
     return psutil.Process(process.pid).children(recursive=True)
 
 
+def title(process):
+    """Ray and vLLM name their processes. One that has ended has no name."""
+    with suppress(psutil.NoSuchProcess, IndexError):
+        return process.cmdline()[0]
+    return ""
+
+
 def wait_until_ended(processes, seconds):
     def running(process):
         try:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.actors.postedit.test_consistency import CARS, MENDED
-from tests.commands.processes import family, wait_for
+from tests.commands.processes import family, title, wait_for
 from tests.fakes import asked
 from tests.samples import T5, read_jsonl, write_jsonl
 
@@ -44,9 +44,7 @@ def test_a_run_survives_its_post_editor_and_the_engine_never_waits_for_it(
     process = start("translate-corpus", "in.jsonl", "-o", "run", *options, "--fix", "consistency")
 
     wait_for(lambda: len(server.bodies) >= 24)
-    wait_for(lambda: [p for p in family(process) if "_EditorActor" in "".join(p.cmdline())])[
-        0
-    ].kill()
+    wait_for(lambda: [p for p in family(process) if "_EditorActor" in title(p)])[0].kill()
     _, stderr = process.communicate(timeout=300)
     assert process.returncode == 0, stderr.decode()
     assert [*map(revises, server.bodies)][-32:] == [False] * 24 + [True] * 8

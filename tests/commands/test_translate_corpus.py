@@ -19,7 +19,7 @@ from aiohttp import web
 
 import docmt
 from tests.clusters import cluster
-from tests.commands.processes import family, wait_for, wait_until_ended
+from tests.commands.processes import family, title, wait_for, wait_until_ended
 from tests.fakes import ENGINE, pseudo
 from tests.samples import ROOT, T5, public, read_jsonl, sentences, write_jsonl
 
@@ -116,7 +116,7 @@ def test_killing_an_actor_and_then_the_driver_loses_little(start, command, tmp_p
     wait_for(lambda: read_jsonl(log)[-1]["pid"] != first)
     journals = set((tmp_path / "run").glob("journal/*.jsonl"))
     wait_for(lambda: set((tmp_path / "run").glob("journal/*.jsonl")) - journals)
-    children = [child for child in family(process) if "Agent" not in child.cmdline()[0]]
+    children = [child for child in family(process) if "Agent" not in title(child)]
     process.kill()  # Ray's agents do no work, and take a minute to give up
     wait_until_ended(children, 20)
     before = len(read_jsonl(log))

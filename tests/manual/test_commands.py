@@ -9,6 +9,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
+from tests.fakes import asked, pseudo
 from tests.manual.belongings import add_earlier_runs, furnish
 from tests.manual.pages import PAGES, blocks, commands, read
 from tests.samples import MINI_LM, ROOT, SMOL_LM, T5
@@ -23,8 +24,8 @@ NOT_RUN = {
 SMALLER = {
     "utter-project/EuroLLM-9B-Instruct-2512": f"{SMOL_LM}-Instruct",
     "google/mt5-small": T5,
-    "prepare corpus.jsonl -o data --config": f"prepare corpus.jsonl -o data --model {T5} --config",
-    "train data -o model": "train data -o model --steps 2",
+    "--config examples/recipes": f"--model {T5} --config examples/recipes",
+    "docmt train ": "docmt train --steps 2 ",
     "--scorer pmi": f"--scorer pmi --encoder {MINI_LM}",
     "bm25,cosine": f"bm25,cosine --encoder {MINI_LM}",
     "--background keyphrases": f"--background keyphrases --condenser {MINI_LM}",
@@ -32,6 +33,16 @@ SMALLER = {
 }
 """What runs in place of the large models. A fake server stands for the default one."""
 ENDPOINT = "http://localhost:8000/v1"
+
+
+FRENCH = {2: "le de", 3: "les des une", 4: "dans pour avec", 5: "comme aussi", 6: "encore depuis"}
+
+
+def in_french_if_asked(body):
+    if "into French" not in body["messages"][-1]["content"]:
+        return None
+    words = {size: FRENCH.get(size, "pendant toujours").split() for size in range(2, 9)}
+    return pseudo(asked(body["messages"]), words)
 
 
 def runnable(page):
@@ -64,6 +75,7 @@ def shell(environment, tmp_path):
 @pytest.mark.parametrize("page", [page for page in PAGES if runnable(page)])
 def test_a_pages_commands(page, shell, server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    server.script = in_french_if_asked
     for grid in tmp_path.glob("*.yaml"):
         grid.write_text(grid.read_text().replace(ENDPOINT, server.url))
     add_earlier_runs(tmp_path, runnable(page))

@@ -17,7 +17,7 @@ import psutil
 import pytest
 
 import docmt
-from tests.commands.processes import family, wait_for, wait_until_ended
+from tests.commands.processes import family, title, wait_for, wait_until_ended
 from tests.samples import EN_DE, MINI_LM, STORY, TWO_TOPICS, sentences, write_jsonl
 from tests.vllm.cpu_build import ARGUMENTS, ENVIRONMENT, MODEL
 
@@ -72,7 +72,7 @@ def test_a_sweep_loads_one_engine_at_a_time(start, tmp_path):
 
     def ended():
         with suppress(psutil.NoSuchProcess):
-            cores.update(p for p in family(process) if "EngineCore" in " ".join(p.cmdline()))
+            cores.update(p for p in family(process) if "EngineCore" in title(p))
             assert sum(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in cores) <= 1
         return process.poll() is not None
 
@@ -110,7 +110,7 @@ def test_in_a_notebook_with_a_beam_until_the_engine_dies(monkeypatch):
         assert "Paris" in segment.translation
         assert segment.status == "ok"
 
-        [core] = [p for p in psutil.Process().children() if "EngineCore" in " ".join(p.cmdline())]
+        [core] = [p for p in psutil.Process().children() if "EngineCore" in title(p)]
         core.kill()
         with pytest.raises(docmt.EngineError, match="vLLM's engine died"):
             translator.translate(sentences(50))
@@ -142,7 +142,7 @@ def test_the_server_caches_conversations_and_replaces_an_engine_that_dies(start_
     assert all(s["translation"] for s in client.translate(DOCUMENTS[0]).json()["segments"])
     assert client.figure("cached_tokens_total") > 0.5 * client.figure("prompt_tokens_total")
 
-    [core] = (child for child in family(process) if "EngineCore" in " ".join(child.cmdline()))
+    [core] = (child for child in family(process) if "EngineCore" in title(child))
     core.kill()
     answer = client.translate(DOCUMENTS[1], timeout=300)
     assert all(segment["translation"] for segment in answer.json()["segments"])
