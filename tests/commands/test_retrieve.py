@@ -22,6 +22,7 @@ RUN = ["translate-corpus", "in.jsonl", "-o", "run", "--from", "en", "--to", "de"
         ("pmi", ENGINE, False),
     ],
 )
+@pytest.mark.cluster
 def test_each_scorer_runs_ahead_of_the_translator(
     scores, command, tmp_path, scorer, engine, in_turn
 ):
@@ -35,6 +36,7 @@ def test_each_scorer_runs_ahead_of_the_translator(
     assert len(done.stderr.splitlines()) <= 6, done.stderr  # none of Ray's own noise
 
 
+@pytest.mark.cluster
 def test_a_scorer_that_cannot_load_on_ray_names_the_cause(scores, command, tmp_path):
     write_jsonl(tmp_path / "in.jsonl", [{"segments": TWO_TOPICS}])
     write_jsonl(tmp_path / "empty/config.json", [{"model_type": "llama"}])

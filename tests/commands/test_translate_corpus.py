@@ -68,6 +68,7 @@ def test_the_example_with_a_real_model(command, t5):
     )
 
 
+@pytest.mark.models
 def test_bleu_of_t5_small_on_ted(start, t5, tmp_path):
     """A failed segment counts as empty."""
     ted = public("data/ted/en-de.jsonl")
@@ -109,6 +110,7 @@ def test_embedded_ray_keeps_to_itself_and_ctrl_c_ends_it(
     assert pq.read_table(tmp_path / "run/parts").num_rows >= 25
 
 
+@pytest.mark.cluster
 def test_killing_an_actor_and_then_the_driver_loses_little(start, command, tmp_path, corpus, log):
     process = start(*RUN, "--engine", ENGINE, FAKE_DELAY=0.1, FAKE_LOG=log)
     wait_for(lambda: len(read_jsonl(log)) > 140)

@@ -17,6 +17,7 @@ def talk(topic, reference=None, length=30):
 
 
 @pytest.mark.parametrize("scorer", PAPER)
+@pytest.mark.models
 def test_the_error_rates_on_ted_are_near_the_papers(scorer):
     rows = docmt.probe_merged(public("data/ted/en-fr.jsonl"), [scorer])
     expected, tolerance = PAPER[scorer]
