@@ -1,6 +1,7 @@
 """python -m benchmarks [NAME...] [--corpus FILE]"""
 
 import argparse
+import compileall
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,6 +23,8 @@ parser.add_argument(
     help="English to German JSONL with references: a thousand sentences, in long documents",
 )
 arguments = parser.parse_args()
+for package in ("docmt", "pipelines", "actors", "schemas"):
+    compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)  # as pip does
 for name in arguments.names:
     benchmark = import_module(f"benchmarks.{name}")
     print(f"\n## {benchmark.__doc__.splitlines()[0]}", flush=True)

@@ -1,22 +1,12 @@
 """Each command through each door, in seconds, beside a script for the bare engine or library"""
 
 import asyncio
-import compileall
 import time
 from statistics import median
 
 import docmt as library
 from benchmarks import prose
-from benchmarks.harness import (
-    ROOT,
-    docmt,
-    judge,
-    python,
-    read_documents,
-    show,
-    timed,
-    write_documents,
-)
+from benchmarks.harness import docmt, judge, python, read_documents, show, timed, write_documents
 from benchmarks.sentences import MODEL
 from benchmarks.servers import server, session, submit, until
 
@@ -102,8 +92,6 @@ def others(folder):
 
 def run(corpus, scratch):
     library.translate(HELLO, model=MODEL)  # converts it
-    for package in ("docmt", "pipelines", "actors", "schemas"):
-        compileall.compile_dir(ROOT / package, quiet=1)  # as pip does
     for size, (sentences, count) in SIZES.items():
         documents = [
             document | {"segments": [{"source": source} for source in document["segments"]]}
