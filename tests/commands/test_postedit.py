@@ -44,7 +44,7 @@ def test_a_run_survives_its_post_editor_and_the_engine_never_waits_for_it(
     process = start("translate-corpus", "in.jsonl", "-o", "run", *options, "--fix", "consistency")
 
     wait_for(lambda: len(server.bodies) >= 24)
-    wait_for(lambda: [p for p in family(process) if "_EditorActor" in title(p)])[0].kill()
+    wait_for(lambda: [p for p in family(process) if "EditorActor" in title(p)])[0].kill()
     _, stderr = process.communicate(timeout=300)
     assert process.returncode == 0, stderr.decode()
     assert [*map(revises, server.bodies)][-32:] == [False] * 24 + [True] * 8
