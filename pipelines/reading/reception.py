@@ -46,10 +46,9 @@ class Reception:
 
     def _like(self, first: Document, row: Any, settings: Settings, where: str) -> Document:
         """For another target: a copy of the first, unless something in it depends on the target."""
-        is_in_a_target = any(each.target_lang == first.source_lang for each in self.by_target)
-        if not (is_in_a_target or any(s.done or s.reference for s in first.segments)):
-            return first.model_copy(update={"target_lang": settings.target_lang}, deep=True)
-        if not is_in_a_target:
+        if all(each.target_lang != first.source_lang for each in self.by_target):
+            if not any(segment.done or segment.reference for segment in first.segments):
+                return first.model_copy(update={"target_lang": settings.target_lang}, deep=True)
             settings = settings.model_copy(update={"source_lang": first.source_lang})
         document = self._admitted(row, settings, where)
         if len(first.segments) == len(document.segments):
